@@ -1,0 +1,64 @@
+"""What a reader hands to the store: one source, as streams of Arrow record batches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Role(StrEnum):
+    """What a relation says about its subject. Names and types are facts like any other, with a role."""
+
+    PLAIN = "plain"
+    LABEL = "label"  # a name to show; an English or untagged one is preferred
+    ALIAS = "alias"  # another name to link by
+    DESCRIPTION = "description"
+    TYPE = "type"
+    SUBTYPE = "subtype"
+
+
+FACT_COLUMNS = {
+    "subject": "string",  # an entity's id
+    "relation": "string",  # a relation's id
+    "object": "string",  # `Term.key`
+    "kind": "int8",  # the object's `Kind`
+    "line": "int64",
+    "locator": "string",
+    "datatype": "string",  # an RDF datatype's IRI
+    "language": "string",
+    "qualifiers": "string",  # a JSON object from name to [`Term.key`, `Kind`]
+}
+"""A batch has the first three. A missing `kind` column means ENTITY; the others may be missing or null."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text, whole. `marks` are (offset, locator) for each page or heading, in order."""
+
+    id: str
+    text: str
+    title: str = ""
+    marks: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(slots=True)
+class SourceData:
+    """One source. Its streams are read once, facts first, and may raise `InputError` part way.
+
+    A reader may fill `roles`, `reading` and `warnings` as it goes: the store looks at them only after the
+    streams end. An entity with no LABEL is named by `names.name_from_id`. Blank node ids (`_:…`) are already
+    unique to the source.
+    """
+
+    key: str  # identity: the resolved path, or the name that the user gave
+    name: str  # the short name to show
+    facts: Iterable[pa.RecordBatch] = ()
+    documents: Iterable[Document] = ()
+    roles: dict[str, Role] = field(default_factory=dict)  # by relation id; PLAIN if absent
+    reading: dict[str, Any] = field(default_factory=dict)  # how it was read, as JSON data; stored with it
+    warnings: list[str] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Pretrained models: finding them, fetching them and running them."""
