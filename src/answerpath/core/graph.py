@@ -125,3 +125,11 @@ class Graph(Protocol):
 
     def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:
         """Up to `limit` facts that hold each node, its own first, spread over its relations."""
+
+
+class ByteCache(Protocol):
+    """Somewhere to keep what is slow to work out. It may forget anything, and never fails."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes) -> None: ...

@@ -106,10 +106,14 @@ class Contains:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """Test on all that a path leads to: their number, which may be zero, stands in this relation to `count`."""
+    """Test on all that a path leads to: their number, which may be zero, stands in this relation to `count`.
+
+    With `of`, only the nodes in that plan's set are counted.
+    """
 
     operator: Comparison
     count: int
+    of: Plan | None = None
 
 
 Test = Among | Compare | Contains | Tally
@@ -139,13 +143,14 @@ class Top:
     """Keep the `k` nodes with the highest (or `lowest`) key, best first, and any that tie with the last.
 
     The key is the highest (lowest) number or date that `path` leads to, and nodes with none are dropped; or,
-    `by_count`, how many nodes it leads to, which may be zero.
+    `by_count`, how many nodes it leads to (in the set of `of`, if given), which may be zero.
     """
 
     path: Path
     lowest: bool = False
     k: int = 1
     by_count: bool = False
+    of: Plan | None = None
 
 
 Step = Follow | OfType | Where | Unite | Top
@@ -174,10 +179,14 @@ class Exists:
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """What `path` leads to from a member, or how many nodes it leads to. The empty path is the member."""
+    """What `path` leads to from a member, or how many nodes it leads to. The empty path is the member.
+
+    With `of`, only the nodes in that plan's set are shown or counted.
+    """
 
     path: Path
     count: bool = False
+    of: Plan | None = None
 
 
 @dataclass(frozen=True, slots=True)
