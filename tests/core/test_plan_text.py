@@ -57,6 +57,9 @@ def random_plan(rng, depth=0):
     def inner():
         return random_plan(rng, depth + 1)
 
+    def of():
+        return inner() if depth < 2 and rng.random() < 0.3 else None
+
     def sign():
         return rng.choice(["<", "<=", "=", "!=", ">=", ">"])
 
@@ -69,16 +72,16 @@ def random_plan(rng, depth=0):
         lambda: p.Where(path(), p.Among(inner()), flip()),
         lambda: p.Where(path(), p.Compare(sign(), term() if flip() else inner()), flip()),
         lambda: p.Where(path(), p.Contains(name()), flip()),
-        lambda: p.Where(path(), p.Tally(sign(), rng.randint(0, 9)), flip()),
+        lambda: p.Where(path(), p.Tally(sign(), rng.randint(0, 9), of()), flip()),
         lambda: p.Unite(inner()),
-        lambda: p.Top(path(), flip(), rng.randint(1, 3), flip()),
+        lambda: p.Top(path(), flip(), rng.randint(1, 3), flip(), of()),
     ]
     ends = [
         lambda: None,
         p.Count,
         p.Exists,
         lambda: p.Aggregate(rng.choice(["sum", "average", "minimum", "maximum"]), path()),
-        lambda: p.Table(some(lambda: p.Column(path(), flip()), 1, 3)),
+        lambda: p.Table(some(lambda: p.Column(path(), flip(), of()), 1, 3)),
     ]
     return p.Plan(
         rng.choice(starts)(), some(lambda: rng.choice(steps)(), 0, 4 - 2 * depth), rng.choice(ends)()

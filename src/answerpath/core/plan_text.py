@@ -7,6 +7,7 @@ entity, relation or type is taken as its id. `graph.written` puts names in their
 import json
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Literal, NoReturn, TypeVar, assert_never, get_args
 
 from answerpath.core.plan import (
@@ -62,6 +63,7 @@ Steps:
 Ends:
   count, exists, sum(PATH), average(PATH), minimum(PATH), maximum(PATH)
   table(self, PATH, count(PATH))    a row for each member; the last column holds the answers
+In count(...) and table(...), PATH in PLAN takes only that plan's nodes: count(^part_of in all(City)).
 Paths: r goes from subject to object, ^r from object to subject, r/s follows r then s, r@since reads a
 property of the fact, and self stays put. Quote a name that holds spaces or punctuation: "place of birth".
 Values: 42, 1.5, 1995-12-15, date("1995"), true, false, text("exact text")."""
@@ -124,8 +126,8 @@ def _edge(edge: Edge) -> str:
     return f"{'^' if edge.inverse else ''}{print_name(edge.relation)}{qualifier}"
 
 
-def _path(path: Path, count: bool = False) -> str:
-    text = "/".join(map(_edge, path)) or "self"
+def _path(path: Path, count: bool = False, of: Plan | None = None) -> str:
+    text = ("/".join(map(_edge, path)) or "self") + (f" in {print_plan(of)}" if of else "")
     return f"count({text})" if count else text
 
 
@@ -145,14 +147,14 @@ def _condition(path: Path, test: Test | None) -> str:
         case None:
             return _path(path)
         case Among():
-            return f"{_path(path)} in {print_plan(test.plan)}"
+            return _path(path, of=test.plan)
         case Compare():
             value = _term(test.value) if isinstance(test.value, Term) else print_plan(test.value)
             return f"{_path(path)} {test.operator} {value}"
         case Contains():
             return f"{_path(path)} contains {quote(test.text)}"
         case Tally():
-            return f"{_path(path, count=True)} {test.operator} {test.count}"
+            return f"{_path(path, count=True, of=test.of)} {test.operator} {test.count}"
     assert_never(test)
 
 
@@ -172,7 +174,7 @@ def _step(step: Step) -> str:
             return f"unite({print_plan(step.plan)})"
         case Top():
             k = "" if step.k == 1 else f", {step.k}"
-            return f"{'lowest' if step.lowest else 'highest'}({_path(step.path, step.by_count)}{k})"
+            return f"{'lowest' if step.lowest else 'highest'}({_path(step.path, step.by_count, step.of)}{k})"
     assert_never(step)
 
 
@@ -185,7 +187,7 @@ def _end(end: End) -> str:
         case Aggregate():
             return f"{end.function}({_path(end.path)})" if end.path else end.function
         case Table():
-            return f"table({', '.join(_path(column.path, column.count) for column in end.columns)})"
+            return f"table({', '.join(_path(c.path, c.count, c.of) for c in end.columns)})"
     assert_never(end)
 
 
@@ -270,7 +272,7 @@ class _Parser:
                 return Unite(self.plan())
         key = self.column()
         k = self.whole_number(least=1) if self.tokens.accept(",") else 1
-        return Top(key.path, word == "lowest", k, key.count)
+        return Top(key.path, word == "lowest", k, key.count, key.of)
 
     def follow(self) -> Follow:
         path = self.path()
@@ -288,16 +290,17 @@ class _Parser:
     def where(self) -> Where:
         negate = self.tokens.accept("not")
         subject = self.column()
-        operator = next((sign for sign in _COMPARISONS if self.tokens.accept(sign)), None)
+        comparable = subject.count or subject.of is None
+        operator = next((sign for sign in _COMPARISONS if comparable and self.tokens.accept(sign)), None)
         test: Test | None = None
         if subject.count:
             if operator is None:
                 self.expected("a comparison, as in count(...) > 2")
-            test = Tally(operator, self.whole_number(least=0))
+            test = Tally(operator, self.whole_number(least=0), subject.of)
+        elif subject.of is not None:
+            test = Among(subject.of)
         elif operator is not None:
             test = Compare(operator, self.plan() if self.tokens.at_call(*_STARTS) else self.term())
-        elif self.tokens.accept("in"):
-            test = Among(self.plan())
         elif self.tokens.accept("contains"):
             test = Contains(self.name("text in quotes"))
         elif not self.tokens.at(")"):
@@ -321,8 +324,11 @@ class _Parser:
     def column(self) -> Column:
         if self.tokens.at_call("count"):
             self.tokens.take()
-            return Column(self.bracketed(self.path), count=True)
-        return Column(self.path())
+            return replace(self.bracketed(self.targets), count=True)
+        return self.targets()
+
+    def targets(self) -> Column:
+        return Column(self.path(), of=self.plan() if self.tokens.accept("in") else None)
 
     def path(self) -> Path:
         return () if self.tokens.accept("self") else self.several(self.edge, "/")

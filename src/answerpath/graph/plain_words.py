@@ -76,8 +76,12 @@ def _path(path: Path) -> str:
 
 def _column(column: Column) -> str:
     if column.count:
-        return f"number of {_path(column.path)}"
-    return _path(column.path) if column.path else "name"
+        return f"number of {_targets(column.path, column.of)}"
+    return _targets(column.path, column.of) if column.path else "name"
+
+
+def _targets(path: Path, of: Plan | None) -> str:
+    return _path(path) if of is None else f"{_path(path)} to {_inner(of)}"
 
 
 def _start(start: Start, conjunction: str = "and") -> str:
@@ -103,7 +107,7 @@ def _step(step: Step, start: Start) -> str:
         case Unite():
             return f"add {_inner(step.plan)}"
         case Top():
-            key = _column(Column(step.path, count=True)) if step.by_count else _path(step.path)
+            key = _column(Column(step.path, True, step.of)) if step.by_count else _path(step.path)
             kept = "the one" if step.k == 1 else f"the {step.k}"
             return f"keep {kept} with the {'lowest' if step.lowest else 'highest'} {key}"
     return f"{'leave out' if step.negate else 'keep'} {_condition(step)}"
@@ -118,7 +122,7 @@ def _condition(step: Where) -> str:
         case Contains():
             return f"{subject if step.path else 'those whose name'} contains “{test.text}”"
         case Tally():
-            return f"those with {_COMPARISONS[test.operator]} {test.count} of {_path(step.path)}"
+            return f"those with {_COMPARISONS[test.operator]} {test.count} of {_targets(step.path, test.of)}"
         case Compare():
             dated = isinstance(test.value, Term) and test.value.kind is Kind.DATE
             comparison = (dated and _DATE_COMPARISONS.get(test.operator)) or _COMPARISONS[test.operator]

@@ -23,6 +23,7 @@ from answerpath.core.plan import (
     Start,
     Step,
     Table,
+    Tally,
     Top,
     Unite,
     Where,
@@ -229,8 +230,11 @@ class _Rewriting:
         if isinstance(end, Aggregate):
             end = replace(end, path=self._path(end.path))
         elif isinstance(end, Table):
-            end = Table(tuple(replace(column, path=self._path(column.path)) for column in end.columns))
+            end = Table(tuple(replace(c, path=self._path(c.path), of=self._of(c.of)) for c in end.columns))
         return Plan(self._start(plan.start), tuple(map(self._step, plan.steps)), end)
+
+    def _of(self, plan: Plan | None) -> Plan | None:
+        return None if plan is None else self.plan(plan)
 
     def _path(self, path: Path) -> Path:
         return tuple(map(self.edge, path))
@@ -254,7 +258,7 @@ class _Rewriting:
             case Unite():
                 return Unite(self.plan(step.plan))
             case Top():
-                return replace(step, path=self._path(step.path))
+                return replace(step, path=self._path(step.path), of=self._of(step.of))
         return self._where(step)
 
     def _where(self, step: Where) -> Where:
@@ -266,6 +270,8 @@ class _Rewriting:
                 test = Compare("=", *self._terms((entity,)))
             case Among():
                 test = Among(self.plan(test.plan))
+            case Tally():
+                test = replace(test, of=self._of(test.of))
             case Compare(value=Plan() as inner):
                 test = replace(test, value=self.plan(inner))
             case Compare(value=Term(kind=Kind.ENTITY | Kind.TEXT) as value) if self.term:
