@@ -1,0 +1,1 @@
+"""The command line: a thin layer over `Workspace`, with one module for each command."""

@@ -1,0 +1,105 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from answerpath.core.answer import EVIDENCE_LIMIT
+
+if TYPE_CHECKING:
+    from answerpath.workspace import Workspace
+
+
+def add_db(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--db", metavar="DIR", help="the workspace folder (default: ANSWERPATH_DB, else ./.answerpath)"
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, one line for each result")
+
+
+def add_sources(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--source", dest="sources", metavar="NAME", action="append", help="use only this source (repeatable)"
+    )
+
+
+def add_from(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from",
+        dest="files",
+        metavar="PATH",
+        action="append",
+        help="use this file or folder in place of the workspace's sources, storing nothing (repeatable)",
+    )
+
+
+def add_evidence(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--evidence",
+        metavar="N",
+        type=_count_or_all,
+        help=f"give evidence for N answers, or `all` (default: {EVIDENCE_LIMIT} in JSON, else a screenful)",
+    )
+
+
+def add_asking(parser: argparse.ArgumentParser) -> None:
+    """The options that decide how questions are answered. `asking` collects them."""
+    add_sources(parser)
+    parser.add_argument(
+        "--min-confidence", metavar="P", type=share, help="give no answer below this confidence, from 0 to 1"
+    )
+
+
+def asking(args: argparse.Namespace) -> dict[str, Any]:
+    """The options of `add_asking`, as arguments of `Workspace.ask`."""
+    return {"sources": args.sources, "min_confidence": args.min_confidence}
+
+
+def evidence_limit(args: argparse.Namespace) -> int | None:
+    """`--evidence` as the library takes it."""
+    return EVIDENCE_LIMIT if args.evidence is None else None if args.evidence == "all" else int(args.evidence)
+
+
+def open_workspace(args: argparse.Namespace) -> Workspace:
+    """The workspace of `--db`. With `--from`, a temporary one that holds those files and has its settings."""
+    from answerpath.interfaces.cli.terminal import warn
+    from answerpath.workspace import Workspace
+
+    workspace = Workspace(args.db)
+    if not getattr(args, "files", None):
+        return workspace
+    workspace = Workspace.temporary(workspace.settings)
+    try:
+        for added in workspace.add(*args.files):
+            for warning in added.warnings:
+                warn(warning if added.name in warning else f"{added.name}: {warning}")
+    except BaseException:
+        workspace.close()
+        raise
+    return workspace
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def share(text: str) -> float:
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = -1.0
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+    return value
+
+
+def _count_or_all(text: str) -> str:
+    if text != "all" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a whole number nor `all`")
+    return text
