@@ -1,14 +1,17 @@
 """What `learn` takes and reports."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A question and its whole answer set."""
+    """A question and its whole answer set. One that a language model labelled also keeps the model's plan."""
 
     question: str
     answers: tuple[str, ...]
+    plan: str | None = None
+    origin: Literal["user", "model"] = "user"
 
 
 @dataclass(frozen=True, slots=True)
