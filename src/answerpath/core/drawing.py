@@ -1,6 +1,6 @@
 """An answer as HTML for notebooks, each path drawn as a chain of names and arrows.
 
-Styles are inline and colours follow the text's, because notebooks drop scripts and style sheets and may be dark.
+Styles are inline and colours follow the text's: notebooks drop scripts and style sheets, and may be dark.
 """
 
 from collections.abc import Iterable, Sequence

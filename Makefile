@@ -1,0 +1,43 @@
+# Each target makes its own environment in .venv. Choose the interpreter with `make PYTHON=python3.12 ...`.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint pins clean
+
+demo: $(VENV)/installed
+	@$(BIN)/answerpath ask --from examples/films.csv --batch examples/demo.txt --evidence 2
+
+test: $(VENV)/installed-dev
+	$(BIN)/python -m pytest -q $(ARGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# Pins the newest versions that pyproject.toml allows.
+pins:
+	$(PYTHON) -m venv --clear $(VENV)-pins
+	$(VENV)-pins/bin/python -m pip install --quiet --editable '.[dev]'
+	{ echo '# The versions that the tests run on. Refresh with `make pins`.'; \
+	  $(VENV)-pins/bin/python -m pip freeze --exclude-editable; } > constraints.txt
+	rm -rf $(VENV)-pins
+
+clean:
+	rm -rf $(VENV) build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis
+
+$(VENV)/created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "answerpath needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/installed: $(VENV)/created pyproject.toml constraints.txt
+	$(INSTALL) --constraint constraints.txt --editable .
+	@touch $@
+
+$(VENV)/installed-dev: $(VENV)/created pyproject.toml constraints.txt
+	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@touch $@ $(VENV)/installed
