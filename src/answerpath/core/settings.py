@@ -59,6 +59,24 @@ def check_confidence(threshold: float | None) -> None:
         raise InputError(f"min_confidence must be from 0 to 1, not {threshold}")
 
 
+class SettingsFile:
+    """Call it for a folder's settings: the same object until the file changes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._read: tuple[object, Settings] | None = None
+
+    def __call__(self) -> Settings:
+        try:
+            stat = (self._folder / SETTINGS_FILE).stat()
+            stamp = (stat.st_mtime_ns, stat.st_size, stat.st_ino)
+        except OSError:
+            stamp = None
+        if self._read is None or self._read[0] != stamp:
+            self._read = stamp, load_settings(self._folder)
+        return self._read[1]
+
+
 def load_settings(folder: Path) -> Settings:
     """The settings of a workspace folder, or the defaults if it has no settings file."""
     path = folder / SETTINGS_FILE
