@@ -1,0 +1,197 @@
+"""The catalogue: the one file that says what a workspace holds. Replacing it is the commit.
+
+It has two lines of JSON. The first, which every format must keep, has the format number, a token that is new
+with each commit, and a checksum of the second.
+"""
+
+import json
+import os
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from answerpath.core.errors import InputError, StoreError
+from answerpath.core.records import Role
+from answerpath.store.files import Seal, flush, new_id
+
+FORMAT = 1
+CATALOG = "catalog.jsonl"
+DATA, INDEX, DERIVED, READERS = FOLDERS = ("data", "index", "derived", "readers")
+_NAMES_LISTED = 20
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source:
+    """A stored source. `facts` counts distinct facts and `rows` counts repeats too."""
+
+    id: str  # new each time the source is put
+    key: str
+    name: str  # short, and unique in the workspace
+    given_name: str
+    added: str
+    facts: int = 0
+    rows: int = 0
+    documents: int = 0
+    roles: Mapping[str, Role] = field(default_factory=dict, hash=False)
+    reading: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    warnings: tuple[str, ...] = ()
+    fact_file: Seal | None = None
+    document_file: Seal | None = None
+
+    @property
+    def files(self) -> list[Seal]:
+        return [file for file in (self.fact_file, self.document_file) if file]
+
+
+@dataclass(frozen=True, slots=True)
+class SegmentEntry:
+    """An index file, and how many rows of each source (by id) it holds. Some may since have been dropped."""
+
+    file: Seal
+    version: str
+    rows: Mapping[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    token: str = ""
+    version: int = 0
+    sources: tuple[Source, ...] = ()
+    segments: tuple[SegmentEntry, ...] = ()
+    examples: Seal | None = None
+    state: Mapping[str, Seal] = field(default_factory=dict)
+
+    def files(self) -> Iterator[Seal]:
+        for source in self.sources:
+            yield from source.files
+        yield from (segment.file for segment in self.segments)
+        yield from self.state.values()
+        if self.examples:
+            yield self.examples
+
+
+def read_header(folder: Path) -> bytes:
+    """The first line, which differs after any commit. Empty if there is no catalogue."""
+    try:
+        with open(os.path.join(folder, CATALOG), "rb", buffering=256) as file:
+            return file.readline(4096) or b"\n"
+    except OSError:
+        return b""
+
+
+def read_catalog(folder: Path) -> tuple[bytes, Catalog]:
+    """The first line and the catalogue. Both are empty where there is no workspace yet."""
+    # Listed first: a first write makes the catalogue before any data file.
+    has_data = next((folder / DATA).glob("[0-9a-f]" * 32 + ".*"), None) is not None
+    try:
+        header, _, body = (folder / CATALOG).read_bytes().partition(b"\n")
+    except FileNotFoundError:
+        if has_data:
+            raise _damaged(folder, "missing") from None
+        return b"", Catalog()
+    except NotADirectoryError:
+        raise InputError(
+            "a workspace is a folder, but this is a file. Name another place.", path=str(folder)
+        ) from None
+    try:
+        head = json.loads(header)
+        if head["format"] > FORMAT:
+            raise StoreError(
+                f"The workspace {folder} has format {head['format']}, from a newer answerpath; this version "
+                f"reads format {FORMAT}. Upgrade answerpath to use it. Nothing was changed."
+            )
+        if head["format"] != FORMAT or head["checksum"] != zlib.crc32(body.strip()):
+            raise _damaged(folder, "damaged")
+        return header + b"\n", _parse(json.loads(body))
+    except (ValueError, KeyError, TypeError) as error:
+        raise _damaged(folder, "damaged") from error
+
+
+def commit_catalog(folder: Path, catalog: Catalog) -> Catalog:
+    """Make this the workspace's state, under a new token. Its files must already be on the disk."""
+    catalog = replace(catalog, token=new_id())
+    body = json.dumps(asdict(catalog)).encode()
+    header = json.dumps({"format": FORMAT, "token": catalog.token, "checksum": zlib.crc32(body)}).encode()
+    needs = [file.name for file in catalog.files()] + [source.id for source in catalog.sources]
+    (folder / READERS / f"{catalog.token}.lease").write_text("\n".join(needs), encoding="ascii")
+    draft = folder / READERS / f"{catalog.token}.draft"
+    draft.write_bytes(header + b"\n" + body + b"\n")
+    flush(draft)
+    os.replace(draft, folder / CATALOG)
+    flush(folder)
+    return catalog
+
+
+def find_source(sources: Mapping[str, Source], name: str) -> Source:
+    """Among sources by key, the one with this key, short name or path."""
+    if name in sources:
+        return sources[name]
+    found = [source for source in sources.values() if source.name == name]
+    if not found and "\0" not in name and (path := os.path.realpath(os.path.expanduser(name))) in sources:
+        return sources[path]
+    found = found or [source for source in sources.values() if source.given_name == name]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"Several sources are called {name!r}. Choose one of: {_listed(found)}.")
+    known = f"The sources are: {_listed(sources.values())}." if sources else "The workspace has no sources."
+    raise InputError(f"There is no source {name!r}. {known}")
+
+
+def with_short_names(sources: Iterable[Source]) -> tuple[Source, ...]:
+    """Name each source as it was given, with as many of its folders as tell namesakes apart."""
+    sources = list(sources)
+    names = [source.given_name for source in sources]
+    while True:
+        holders = defaultdict(list)
+        for position, name in enumerate(names):
+            holders[name].append(position)
+        clashes = [position for same in holders.values() if len(same) > 1 for position in same]
+        if not clashes:
+            return tuple(replace(source, name=name) for source, name in zip(sources, names, strict=True))
+        for position in clashes:
+            key, name = sources[position].key, names[position]
+            parts = key.replace(os.sep, "/").split("/")
+            depth = name.count("/") + 2
+            names[position] = "/".join(parts[-depth:]) if depth < len(parts) else key
+
+
+def _listed(sources: Iterable[Source]) -> str:
+    names = [source.name for source in sources]
+    more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
+    return ", ".join(names[:_NAMES_LISTED]) + more
+
+
+def _parse(body: dict[str, Any]) -> Catalog:
+    def file(fields: dict[str, Any] | None) -> Seal | None:
+        return Seal(**fields) if fields else None
+
+    def source(fields: dict[str, Any]) -> Source:
+        fields.update(
+            roles={relation: Role(role) for relation, role in fields["roles"].items()},
+            warnings=tuple(fields["warnings"]),
+            fact_file=file(fields["fact_file"]),
+            document_file=file(fields["document_file"]),
+        )
+        return Source(**fields)
+
+    return Catalog(
+        body["token"],
+        body["version"],
+        tuple(map(source, body["sources"])),
+        tuple(
+            SegmentEntry(Seal(**entry["file"]), entry["version"], entry["rows"]) for entry in body["segments"]
+        ),
+        file(body["examples"]),
+        {name: Seal(**fields) for name, fields in body["state"].items()},
+    )
+
+
+def _damaged(folder: Path, how: str) -> StoreError:
+    return StoreError(
+        f"The catalogue {folder / CATALOG} is {how}. Restore the workspace from a copy, "
+        "or add the sources again to a new one."
+    )

@@ -1,0 +1,1 @@
+"""The index: memory-mapped segments that can always be rebuilt from the data files."""

@@ -1,0 +1,1 @@
+"""The `Graph` protocol over an index: names, schema, plans and evidence."""

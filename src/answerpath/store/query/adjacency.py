@@ -1,0 +1,261 @@
+"""What leads where, across the segments of an index, through the facts of the allowed sources alone.
+
+Nodes and rows go by their shared numbers here. Only this module and `nodes` know that there are segments.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from answerpath.core.plan import Edge
+from answerpath.core.records import Role
+from answerpath.store.catalog import Source
+from answerpath.store.index.arrays import (
+    NOTHING,
+    Flags,
+    Ints,
+    distinct,
+    firsts,
+    joined,
+    locate,
+    low,
+    pack,
+    spans,
+)
+from answerpath.store.index.segment import MENTIONS, NAMING_ROLES, Segment
+
+
+class Hops(NamedTuple):
+    """Single facts walked: where each began among the nodes given, what it led to, and its row."""
+
+    origins: Ints
+    targets: Ints
+    rows: Ints
+
+
+class Window:
+    """A segment, as far as the allowed sources show it."""
+
+    def __init__(self, segment: Segment, source_ids: Collection[str]) -> None:
+        self.segment = segment
+        self._allowed = [source in source_ids for source in segment.source_ids]
+        self.whole = all(self._allowed)
+        shown = [[count for source, count in counts if self._allowed[source]] for counts in segment.counts]
+        self.facts = [sum(counts) for counts in shown]  # by lane
+        # Whether each of the segment's edges has both shown and hidden facts, so that rows must be checked.
+        self.mixed = np.repeat(
+            [0 < len(some) < len(every) for some, every in zip(shown, segment.counts, strict=True)], 2
+        )
+        self.edge_numbers = np.zeros(len(self.mixed), np.int32)  # from 1, in `Adjacency.edges`; 0 if hidden
+        self.in_degree = [False] * len(self.mixed)
+
+    def shows(self, row: int) -> bool:
+        return self.whole or self._allowed[bisect_right(self.segment.items["source_starts"], row) - 1]
+
+    def shown(self, rows: Ints) -> Flags:
+        sources = self.segment.arrays["source_starts"].searchsorted(rows, "right") - 1
+        return np.array(self._allowed).take(sources)
+
+    def contributions(self) -> Iterator[Ints]:
+        """The subjects of each allowed source's rows, as the segment numbers them."""
+        starts = self.segment.items["source_starts"]
+        for source in np.flatnonzero(self._allowed).tolist():
+            yield self.segment.arrays["fact_subject"][starts[source] : starts[source + 1]]
+
+    def shown_sizes(self, groups: Ints) -> Ints:
+        """How many facts of each group are shown."""
+        group_starts = self.segment.arrays["group_starts"]
+        starts = group_starts.take(groups)
+        lengths = group_starts.take(groups + 1) - starts
+        shown = self.shown(self.segment.arrays["rows"].take(spans(starts, lengths)))
+        return np.bincount(np.arange(len(groups)).repeat(lengths)[shown], minlength=len(groups))
+
+    def edges_out(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """Each pair of a position among the nodes and the number of an edge that leads out of it."""
+        arrays = self.segment.arrays
+        own, positions = self.segment.own_nodes(nodes)
+        starts = arrays["node_starts"].take(own)
+        lengths = arrays["node_starts"].take(own + 1) - starts
+        entries = spans(starts, lengths)
+        edges = arrays["node_edges"].take(entries)
+        numbers = self.edge_numbers.take(edges)
+        if not self.whole:
+            doubtful = np.flatnonzero(self.mixed.take(edges))
+            numbers[doubtful[self.shown_sizes(arrays["node_groups"].take(entries[doubtful])) == 0]] = 0
+        return (np.arange(len(own)) if positions is None else positions).repeat(lengths), numbers
+
+    def sizes_at(self, node: int) -> Iterator[tuple[int, int]]:
+        """Each of the segment's edges that leads out of a node, with its number of shown facts."""
+        own, items = self.segment.own_node(node), self.segment.items
+        if own is None:
+            return
+        starts = items["group_starts"]
+        entries = slice(items["node_starts"][own], items["node_starts"][own + 1])
+        for group, edge in zip(items["node_groups"][entries], items["node_edges"][entries], strict=True):
+            if self.whole or (self.facts[edge >> 1] and not self.mixed[edge]):
+                yield edge, starts[group + 1] - starts[group]
+            elif self.mixed[edge]:
+                yield (
+                    edge,
+                    int(self.shown(self.segment.arrays["rows"][starts[group] : starts[group + 1]]).sum()),
+                )
+
+
+class _Track:
+    """One edge in one segment."""
+
+    def __init__(self, window: Window, edge: int) -> None:
+        self.window, self.segment = window, window.segment
+        self.mixed = bool(window.mixed[edge])
+        self._first, last = self.segment.items["edge_starts"][edge : edge + 2]
+        self._heads = self.segment.arrays["heads"][self._first : last]
+        self._starts = self.segment.arrays["group_starts"][self._first : last + 1]
+
+    def groups(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
+        """The positions of the nodes that the edge leads out of, and their groups' starts and lengths."""
+        own, positions = self.segment.own_nodes(nodes)
+        groups, found = locate(self._heads, own)
+        kept = found.nonzero()[0]
+        groups = groups.take(kept)
+        starts = self._starts.take(groups)
+        return (
+            kept if positions is None else positions.take(kept),
+            starts,
+            self._starts[1:].take(groups) - starts,
+        )
+
+    def targets(self, nodes: Ints) -> Ints:
+        if self.mixed:
+            return self.hops(nodes).targets
+        _, starts, lengths = self.groups(nodes)
+        return self.segment.shared_nodes(self.segment.arrays["targets"].take(spans(starts, lengths)))
+
+    def hops(self, nodes: Ints) -> Hops:
+        positions, starts, lengths = self.groups(nodes)
+        steps, origins = spans(starts, lengths), positions.repeat(lengths)
+        rows = self.segment.arrays["rows"].take(steps)
+        if self.mixed:
+            shown = self.window.shown(rows)
+            steps, origins, rows = steps[shown], origins[shown], rows[shown]
+        targets = self.segment.shared_nodes(self.segment.arrays["targets"].take(steps))
+        return Hops(
+            origins, targets, rows + np.int64(self.segment.row_start) if self.segment.row_start else rows
+        )
+
+    def heads(self) -> Ints:
+        heads = self._heads
+        if self.mixed:
+            heads = heads[self.window.shown_sizes(np.arange(len(heads)) + self._first) > 0]
+        return np.sort(self.segment.shared_nodes(heads)) if self.segment.node_start else heads
+
+
+class Adjacency:
+    def __init__(self, segments: Sequence[Segment], sources: Sequence[Source]) -> None:
+        source_ids = {source.id for source in sources}
+        self.segments = segments
+        self.windows = [Window(s, source_ids) for s in segments if source_ids.intersection(s.source_ids)]
+        self.node_count = segments[-1].node_end if segments else 0
+        self.roles = {relation: role for source in sources for relation, role in source.roles.items()}
+        self.fact_counts: Counter[tuple[str, str]] = Counter()  # by lane; once for each source that states it
+        self._places: dict[Edge, list[tuple[Window, int]]] = {}
+        self._tracks: dict[Edge, list[_Track]] = {}
+        numbers: dict[Edge, int] = {}
+        for window in self.windows:
+            for lane, (relation, qualifier) in enumerate(window.segment.lanes):
+                if (relation, qualifier) == MENTIONS:
+                    window.in_degree[2 * lane] = True
+                elif window.facts[lane]:
+                    self.fact_counts[relation, qualifier] += window.facts[lane]
+                    counted = not qualifier and self.roles.get(relation, Role.PLAIN) not in NAMING_ROLES
+                    for inverse in (False, True):
+                        edge, own = Edge(relation, inverse, qualifier), 2 * lane + inverse
+                        self._places.setdefault(edge, []).append((window, own))
+                        window.edge_numbers[own] = numbers.setdefault(edge, len(numbers) + 1)
+                        window.in_degree[own] = counted
+        self.edges = list(numbers)
+
+    def step(self, nodes: Ints, edge: Edge) -> Ints:
+        """The set that an edge leads to."""
+        return distinct(joined([track.targets(nodes) for track in self._tracks_of(edge)]), self.node_count)
+
+    def hops(self, nodes: Ints, edge: Edge) -> Hops:
+        """Every fact that an edge leads along from the nodes, which may be in any order and may repeat."""
+        found = [track.hops(nodes) for track in self._tracks_of(edge)]
+        if len(found) == 1:
+            return found[0]
+        return Hops(*map(joined, zip(*found, strict=True))) if found else Hops(NOTHING, NOTHING, NOTHING)
+
+    def fan(self, nodes: Ints, edge: Edge) -> Ints:
+        """How many hops each node has."""
+        counts = np.zeros(len(nodes), np.int64)
+        for track in self._tracks_of(edge):
+            if track.mixed:
+                counts += np.bincount(track.hops(nodes).origins, minlength=len(nodes))
+            else:
+                positions, _, lengths = track.groups(nodes)
+                counts[positions] += lengths
+        return counts
+
+    def heads(self, edge: Edge) -> Ints:
+        """The set that an edge leads out of."""
+        parts = sorted((track.heads() for track in self._tracks_of(edge)), key=len)
+        if len(parts) < 2:
+            return joined(parts)
+        rest = distinct(joined(parts[:-1]))
+        positions, known = locate(parts[-1], rest)
+        return parts[-1] if known.all() else np.insert(parts[-1], positions[~known], rest[~known])
+
+    def edge_counts(self, nodes: Ints) -> dict[Edge, int]:
+        """How many members of a set each edge leads out of."""
+        pairs = [window.edges_out(nodes) for window in self.windows]
+        numbers = pairs[0][1] if len(pairs) == 1 else low(distinct(joined([pack(*pair) for pair in pairs])))
+        counts = np.bincount(numbers)[1:]
+        present = counts.nonzero()[0]
+        return dict(zip(map(self.edges.__getitem__, present.tolist()), counts[present].tolist(), strict=True))
+
+    def degree(self, node: int) -> int:
+        """The facts that hold a node, but for those that only name or describe something."""
+        return sum(size for w in self.windows for edge, size in w.sizes_at(node) if w.in_degree[edge])
+
+    def holds(self, node: int) -> bool:
+        return any(size for window in self.windows for _, size in window.sizes_at(node))
+
+    def row_column(self, rows: Ints, name: str) -> Ints:
+        """The `subject`, `object` or `variant` of each row."""
+        column = np.zeros(len(rows), np.uint32 if name == "variant" else np.int32)
+        for segment in self.segments:
+            if (stored := segment.arrays.get(f"fact_{name}")) is not None:
+                inside = (rows >= segment.row_start) & (rows < segment.row_end)
+                values = stored.take(rows[inside] - segment.row_start)
+                column[inside] = values if name == "variant" else segment.shared_nodes(values)
+        return column
+
+    def repeated(self, hops: Hops) -> Flags:
+        """The hops along a fact that an earlier hop has too, from another source."""
+        parts = (hops.origins, hops.targets, self.row_column(hops.rows, "variant"))
+        order = np.lexsort(parts)
+        repeats = np.empty(len(order), np.bool_)
+        repeats[order] = ~np.any([firsts(part[order]) for part in parts], axis=0)
+        return repeats
+
+    def count_facts(self) -> int:
+        """Distinct facts. The largest source is read only where its subjects are in another."""
+        parts = [(subjects, window.segment) for window in self.windows for subjects in window.contributions()]
+        parts.sort(key=lambda part: len(part[0]))
+        suspects = distinct(joined([segment.shared_nodes(subjects) for subjects, segment in parts[:-1]]))
+        return sum(
+            count - int(self.repeated(self.hops(suspects, Edge(relation))).sum())
+            for (relation, qualifier), count in self.fact_counts.items()
+            if not qualifier
+        )
+
+    def _tracks_of(self, edge: Edge) -> list[_Track]:
+        tracks = self._tracks.get(edge)
+        if tracks is None:
+            tracks = [_Track(*place) for place in self._places.get(edge, ())]
+            if tracks:
+                self._tracks[edge] = tracks
+        return tracks

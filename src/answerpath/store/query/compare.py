@@ -1,0 +1,89 @@
+"""Comparing numbers and dates, many at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from answerpath.core.plan import Comparison
+from answerpath.core.terms import Kind, Term
+from answerpath.store.index.arrays import Flags, Floats, Ints
+from answerpath.store.index.values import UNITS, YEAR, measure
+from answerpath.store.query.nodes import NodeTable
+
+OPERATORS = {
+    "<": np.less,
+    "<=": np.less_equal,
+    "=": np.equal,
+    "!=": np.not_equal,
+    ">=": np.greater_equal,
+    ">": np.greater,
+}
+
+
+class Values(NamedTuple):
+    """Nodes as `values.measure` sees them. What is neither number nor date has the magnitude NaN."""
+
+    kinds: Ints
+    magnitudes: Floats
+    precisions: Ints
+
+    @classmethod
+    def of_nodes(cls, table: NodeTable, nodes: Ints) -> "Values":
+        return cls(*(table.column(nodes, name) for name in cls._fields))
+
+    @classmethod
+    def of_terms(cls, terms: Sequence[Term]) -> "Values":
+        measures = np.array([measure(term.key, term.kind) for term in terms], np.float64).reshape(-1, 2)
+        return cls(
+            np.array([term.kind for term in terms], np.int8), measures[:, 0], measures[:, 1].astype(np.int8)
+        )
+
+    def keys(self) -> Floats:
+        """Magnitudes on one scale: among dates, a number is a year."""
+        if (self.kinds == Kind.DATE).any():
+            return np.where(self.kinds == Kind.NUMBER, self.magnitudes * YEAR, self.magnitudes)
+        return self.magnitudes
+
+
+def compare(values: Values, operator: Comparison, bounds: Values) -> Flags:
+    """Which values stand in this relation to at least one bound."""
+    passed = np.zeros(len(values.kinds), np.bool_)
+    for positions, left, right in _comparable(values, bounds):
+        if not (len(left) and len(right)):
+            continue
+        if operator == "=":
+            passed[positions] |= np.isin(left, right)
+        elif operator == "!=":
+            passed[positions] |= (left != right.min()) | (left != right.max())
+        else:
+            passed[positions] |= OPERATORS[operator](left, right.max() if "<" in operator else right.min())
+    return passed
+
+
+def _comparable(values: Values, bounds: Values) -> Iterator[tuple[Ints, Floats, Floats]]:
+    """Some values' positions, and those values and some bounds on a common scale."""
+    numbers, limits = (_measured(side, Kind.NUMBER) for side in (values, bounds))
+    yield numbers, values.magnitudes[numbers], bounds.magnitudes[limits]
+    if not ((values.kinds == Kind.DATE).any() or (bounds.kinds == Kind.DATE).any()):
+        return
+    later = list(_as_dates(bounds))
+    for positions, dates, precision, is_date in _as_dates(values):
+        for _, others, other_precision, other_is_date in later:
+            if is_date or other_is_date:
+                unit = UNITS[min(precision, other_precision)]
+                yield positions, dates // unit, others // unit
+
+
+def _measured(values: Values, kind: Kind) -> Ints:
+    return np.flatnonzero((values.kinds == kind) & ~np.isnan(values.magnitudes))
+
+
+def _as_dates(values: Values) -> Iterator[tuple[Ints, Floats, int, bool]]:
+    """Positions and magnitudes for each precision, and whether they are dates, not numbers read as years."""
+    numbers, dates = _measured(values, Kind.NUMBER), _measured(values, Kind.DATE)
+    years = numbers[np.floor(values.magnitudes[numbers]) == values.magnitudes[numbers]]
+    yield years, values.magnitudes[years] * YEAR, 0, False
+    for precision in np.unique(values.precisions[dates]).tolist():
+        positions = dates[values.precisions[dates] == precision]
+        yield positions, values.magnitudes[positions], precision, True

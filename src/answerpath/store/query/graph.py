@@ -1,0 +1,169 @@
+"""A workspace's facts as a `core.graph.Graph`."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from answerpath.core.answer import EVIDENCE_LIMIT, Evidence
+from answerpath.core.graph import Frontier, Match, Profile, Relation, Result, Schema
+from answerpath.core.plan import Edge, Exists, Plan, Table
+from answerpath.core.records import Role
+from answerpath.core.terms import Fact, Kind, Term
+from answerpath.store.catalog import Source
+from answerpath.store.index.arrays import Ints
+from answerpath.store.index.segment import Segment
+from answerpath.store.lazy import LazySequence
+from answerpath.store.query.adjacency import Adjacency, Hops
+from answerpath.store.query.classes import Classes
+from answerpath.store.query.evidence import Prover, Rows
+from answerpath.store.query.execute import Executor
+from answerpath.store.query.lookup import Lookup
+from answerpath.store.query.memo import Memo
+from answerpath.store.query.nodes import NodeTable
+from answerpath.store.query.table import tabulate
+
+PROFILE_SAMPLE = 512
+PROFILE_EXAMPLES = 5
+_FRONTIER_WEIGHT_KEPT = 1_000_000  # edges and types listed
+
+
+class StoredGraph:
+    """Opening it reads no fact: every part is worked out when it is first needed."""
+
+    def __init__(self, segments: Sequence[Segment], sources: Sequence[Source]) -> None:
+        self._adjacency = Adjacency(segments, sources)
+        self._nodes = NodeTable(self._adjacency, sources)
+        self._classes = Classes(self._adjacency, self._nodes)
+        self._lookup = Lookup(self._adjacency, self._nodes)
+        self._executor = Executor(self._adjacency, self._nodes, self._classes)
+        self._profiles: dict[Edge, Profile] = {}
+        self._frontiers: Memo[Plan, Frontier] = Memo(_FRONTIER_WEIGHT_KEPT)
+
+    def schema(self) -> Schema:
+        return self._schema
+
+    def profiles(self, edges: Sequence[Edge]) -> list[Profile]:
+        for edge in edges:
+            if edge not in self._profiles:
+                self._profiles[edge] = self._profile(edge)
+        return [self._profiles[edge] for edge in edges]
+
+    def lookup(
+        self, phrases: Sequence[str], how: Literal["exact", "part", "near"] = "exact", limit: int = 20
+    ) -> list[list[Match]]:
+        return self._lookup.find(phrases, how, limit)
+
+    def explore(self, plans: Sequence[Plan]) -> list[Frontier]:
+        return [self._frontiers.get(plan) or self._explore(plan) for plan in plans]
+
+    def run(self, plans: Sequence[Plan], evidence: int | None = EVIDENCE_LIMIT) -> list[Result]:
+        return [self._run(plan, evidence) for plan in plans]
+
+    def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:
+        return [self._facts(self._nodes.find_all([term]), limit) for term in terms]
+
+    def count_facts(self) -> int:
+        return self._adjacency.count_facts()
+
+    @cached_property
+    def _schema(self) -> Schema:
+        counts, nodes = self._adjacency.fact_counts, self._nodes
+        qualifiers: dict[str, list[str]] = {relation: [] for relation, _ in counts}
+        for relation, qualifier in counts:
+            if qualifier:
+                qualifiers[relation].append(qualifier)
+        relations = {}
+        for relation, names in qualifiers.items():
+            name, node = nodes.relation_name(relation), nodes.find(Term(relation))
+            stated = (
+                () if node is None else (*[nodes.name(node)] * bool(nodes.label(node)), *nodes.aliases(node))
+            )
+            aliases = tuple(alias for alias in stated if alias != name)
+            role = self._adjacency.roles.get(relation, Role.PLAIN)
+            relations[relation] = Relation(
+                relation, name, aliases, role, counts[relation, ""], tuple(sorted(names))
+            )
+        return Schema(relations, self._classes.types())
+
+    def _profile(self, edge: Edge) -> Profile:
+        adjacency = self._adjacency
+        heads = adjacency.heads(edge)
+        if edge.qualifier:
+            targets, fans = np.unique_counts(adjacency.hops(heads, edge).targets)
+            sample, fans = _sample(targets), _sample(fans)
+        else:
+            targets = adjacency.heads(edge.reversed())
+            sample = _sample(targets)
+            fans = adjacency.fan(sample, edge.reversed())
+        reached = self._frontier(sample)
+        blank = self._nodes.are_blank(sample)
+        best = sample[np.lexsort((-fans, blank))[:PROFILE_EXAMPLES]].tolist()
+        return Profile(
+            kind=reached.kind,
+            sources=len(heads),
+            targets=len(targets),
+            facts=adjacency.fact_counts[edge.relation, edge.qualifier],
+            blank=float(blank.mean()) if len(blank) else 0.0,
+            types=reached.types,
+            onward=reached.edges,
+            examples=tuple(name for name in map(self._nodes.name, best) if not name.startswith("_:")),
+        )
+
+    def _explore(self, plan: Plan) -> Frontier:
+        frontier = self._frontier(self._executor.reached(plan.start, plan.steps).nodes)
+        return self._frontiers.keep(plan, frontier, 20 + len(frontier.edges) + len(frontier.types))
+
+    def _frontier(self, nodes: Ints) -> Frontier:
+        size = len(nodes)
+        if not size:
+            return Frontier(0, {}, {})
+        return Frontier(
+            size,
+            {edge: count / size for edge, count in self._adjacency.edge_counts(nodes).items()},
+            {type_id: count / size for type_id, count in self._classes.counts(nodes).items()},
+            Kind(int(np.bincount(self._nodes.column(nodes, "kinds")).argmax())),
+        )
+
+    def _run(self, plan: Plan, evidence: int | None) -> Result:
+        executor, nodes = self._executor, self._nodes
+        if isinstance(plan.end, Table):
+            return tabulate(executor, plan, plan.end, evidence, self._cite)
+        prover = Prover(executor, None if evidence is None else EVIDENCE_LIMIT)
+        if plan.end is not None:
+            terms = executor.terms(plan)
+            yes_or_no = isinstance(plan.end, Exists)
+            names = [("yes" if term.key == "true" else "no") if yes_or_no else term.key for term in terms]
+            return Result(
+                terms, names, evidence=[self._cite(name, prover.of_value(plan)) for name in names[:evidence]]
+            )
+        members = executor.reached(plan.start, plan.steps).ordered
+        shown = members[:evidence]
+        proofs = map(
+            self._cite, map(nodes.name, shown.tolist()), prover.of_members(plan, shown) if len(shown) else ()
+        )
+        return Result(
+            LazySequence(members, nodes.term), LazySequence(members, nodes.name), evidence=list(proofs)
+        )
+
+    def _cite(self, answer: str, rows: Rows) -> Evidence:
+        return Evidence(answer, list(map(self._nodes.fact, dict.fromkeys(rows))))
+
+    def _facts(self, node: Ints, limit: int) -> list[Fact]:
+        ranked = []
+        for edge in self._adjacency.edge_counts(node):
+            if not edge.qualifier:
+                hops = Hops(*(column[: 4 * limit] for column in self._adjacency.hops(node, edge)))
+                rows = hops.rows[~self._adjacency.repeated(hops)][:limit].tolist()
+                ranked += [(turn, edge.inverse, row) for turn, row in enumerate(rows)]
+        # Each relation has its turn before any has a second, so that a hub's one big relation hides no other.
+        chosen = sorted(sorted(ranked)[:limit], key=lambda item: item[1])
+        return list(map(self._nodes.fact, dict.fromkeys(row for _, _, row in chosen)))
+
+
+def _sample(items: Ints) -> Ints:
+    """Evenly spread, so the same every time."""
+    if len(items) <= PROFILE_SAMPLE:
+        return items
+    return items[np.arange(PROFILE_SAMPLE) * len(items) // PROFILE_SAMPLE]

@@ -1,0 +1,159 @@
+"""From numbers to what people read: a node's term and names, and a row's fact."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from answerpath.core.names import is_iri, local_name, name_from_id
+from answerpath.core.plan import Edge
+from answerpath.core.records import Role
+from answerpath.core.terms import Fact, Kind, Term
+from answerpath.store.catalog import Source
+from answerpath.store.index.arrays import Flags, Ints
+from answerpath.store.index.values import term_bytes
+from answerpath.store.query.adjacency import Adjacency
+from answerpath.store.query.memo import Memo
+
+_KINDS = list(Kind)
+_ITEMS_KEPT = 50_000
+
+
+class NodeTable:
+    def __init__(self, adjacency: Adjacency, sources: Sequence[Source]) -> None:
+        self._adjacency = adjacency
+        self._segments = adjacency.segments
+        self._node_ends = [segment.node_end for segment in self._segments]
+        self._row_ends = [segment.row_end for segment in self._segments]
+        self._labelled = [window for window in adjacency.windows if "label_rows" in window.segment.arrays]
+        self._source_names = {source.id: source.name for source in sources}
+        self._relation_names: dict[str, str] = {}
+        self._named: Memo[int, tuple[Term, str]] = Memo(_ITEMS_KEPT)
+        self._facts: Memo[int, Fact] = Memo(_ITEMS_KEPT)
+        self._naming_edges = [
+            Edge(relation) for relation, role in adjacency.roles.items() if role in (Role.LABEL, Role.ALIAS)
+        ]
+
+    def find(self, term: Term) -> int | None:
+        key = term_bytes(term)
+        for window in self._adjacency.windows:
+            if (own := window.segment.find(key)) is not None:
+                node = window.segment.shared_node(own)
+                return node if window.whole or self._adjacency.holds(node) else None
+        return None
+
+    def find_all(self, terms: Sequence[Term]) -> Ints:
+        """The set of those that the graph has."""
+        return np.array(sorted({node for term in terms if (node := self.find(term)) is not None}), np.int32)
+
+    def term(self, node: int) -> Term:
+        segment = self._segments[bisect_right(self._node_ends, node)]
+        own = node - segment.node_start
+        kind = segment.items["kinds"][own]
+        return Term(segment.keys.text(own, 2 if kind else 0), _KINDS[kind])
+
+    def name(self, node: int) -> str:
+        return self.named(node)[1]
+
+    def named(self, node: int) -> tuple[Term, str]:
+        """A node's term and the name to show."""
+        known = self._named.get(node)
+        if known is None:
+            term = self.term(node)
+            label = None if term.kind else self.label(node)
+            known = self._named.keep(node, (term, _text(term if label is None else self.term(label[1]))))
+        return known
+
+    def label(self, node: int) -> tuple[int, int] | None:
+        """The row and the object of a node's best label."""
+        best = min(self._labels(node), default=None) if self._labelled else None
+        return best[1:] if best else None
+
+    def aliases(self, node: int) -> tuple[str, ...]:
+        """All of a node's labels and aliases but the one shown."""
+        start = np.array([node], np.int32)
+        objects = (
+            end for edge in self._naming_edges for end in self._adjacency.hops(start, edge).targets.tolist()
+        )
+        shown = self.name(node)
+        return tuple(
+            name for name in dict.fromkeys(_text(self.term(end)) for end in objects) if name != shown
+        )
+
+    def relation_name(self, relation: str) -> str:
+        name = self._relation_names.get(relation)
+        if name is None:
+            # A bare word is shown as the source wrote it, even if an entity has the same id.
+            node = self.find(Term(relation)) if is_iri(relation) else None
+            labelled = node is not None and self.label(node)
+            name = self.name(node) if node is not None and labelled else local_name(relation)
+            self._relation_names[relation] = name
+        return name
+
+    def column(self, nodes: Ints, name: str) -> NDArray[Any]:
+        """The `kinds`, `magnitudes` or `precisions` of nodes."""
+        if not self._segments:
+            return np.empty(0, np.int8)
+        column: NDArray[Any] = self._segments[0].arrays[name].take(nodes, mode="clip")
+        for segment in self._segments[1:]:
+            later = (nodes >= segment.node_start).nonzero()[0]
+            column[later] = segment.arrays[name].take(nodes[later] - segment.node_start, mode="clip")
+        return column
+
+    def are_blank(self, nodes: Ints) -> Flags:
+        flags = np.zeros(len(nodes), np.bool_)
+        for segment in self._segments:
+            inside = ((nodes >= segment.node_start) & (nodes < segment.node_end)).nonzero()[0]
+            starts, keys = segment.arrays["keys_starts"], segment.arrays["keys"]
+            own = nodes[inside] - segment.node_start
+            long_enough = starts[own + 1] - starts[own] >= 2
+            inside, first = inside[long_enough], starts[own[long_enough]]
+            flags[inside] = (keys[first] == ord("_")) & (keys[first + 1] == ord(":"))
+        return flags
+
+    def fact(self, row: int) -> Fact:
+        return self._facts.get(row) or self._facts.keep(row, self._read_fact(row))
+
+    def _read_fact(self, row: int) -> Fact:
+        segment = self._segments[bisect_right(self._row_ends, row)]
+        own, items = row - segment.row_start, segment.items
+        subject, subject_name = self.named(segment.shared_node(items["fact_subject"][own]))
+        end, end_name = self.named(segment.shared_node(items["fact_object"][own]))
+        line = items["fact_line"][own] if "fact_line" in items else -1
+        stated = segment.note("qualifiers", own)
+        return Fact(
+            subject_name,
+            self.relation_name(segment.lanes[items["fact_relation"][own]][0]),
+            end_name,
+            subject.key,
+            None if end.kind else end.key,
+            self._qualifiers(stated) if stated else {},
+            self._source_names[segment.source_ids[bisect_right(items["source_starts"], own) - 1]],
+            line if line >= 0 else None,
+            segment.note("locator", own),
+        )
+
+    def _qualifiers(self, stated: str) -> dict[str, str]:
+        shown = {}
+        for name, (key, kind) in json.loads(stated).items():
+            node = None if kind else self.find(Term(key))
+            shown[name] = key if node is None else self.name(node)
+        return shown
+
+    def _labels(self, node: int) -> Iterator[tuple[int, int, int]]:
+        """The rank, row and object of the best label in each segment."""
+        for window in self._labelled:
+            segment, items = window.segment, window.segment.items
+            if (own := segment.own_node(node)) is not None:
+                for entry in range(items["label_starts"][own], items["label_starts"][own + 1]):
+                    if window.shows(row := items["label_rows"][entry]):
+                        end = segment.shared_node(items["fact_object"][row])
+                        yield items["label_ranks"][entry], row + segment.row_start, end
+                        break
+
+
+def _text(term: Term) -> str:
+    return term.key if term.kind else name_from_id(term.key)
