@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from answerpath.core.errors import ModelError
 from answerpath.models.fetch import ModelFiles, fetch, models_folder
+from answerpath.models.runtime import open_session
 
 Floats = NDArray[np.float32]
 
@@ -115,20 +115,14 @@ def _shared(folder: Path) -> Encoder:
 
 
 def _read(folder: Path) -> tuple[Any, Any]:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
     from tokenizers import Tokenizer
 
-    onnxruntime.disable_telemetry_events()
     model = folder / "onnx" / "model_quantized.onnx"
     remedy = f"Delete {folder} and run `answerpath download`."
     if model.stat().st_size != _MODEL_BYTES:
         raise ModelError(f"{model} is not {Encoder.name}, the encoder that the planner was trained on. {remedy}")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # questions are too short to gain from more, and callers run in parallel
-    options.log_severity_level = 3
     try:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        return tokenizer, onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
+        return tokenizer, open_session(model)
     except Exception as error:  # both libraries raise plain exceptions from native code
         raise ModelError(f"The encoder in {folder} cannot be read: {error}. {remedy}") from error
