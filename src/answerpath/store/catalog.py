@@ -9,6 +9,7 @@ import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -121,7 +122,8 @@ def commit_catalog(folder: Path, catalog: Catalog) -> Catalog:
     draft.write_bytes(header + b"\n" + body + b"\n")
     flush(draft)
     os.replace(draft, folder / CATALOG)
-    flush(folder)
+    with suppress(OSError):  # it is committed now, and must not be reported as failed
+        flush(folder)
     return catalog
 
 

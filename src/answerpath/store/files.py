@@ -1,5 +1,6 @@
 """Immutable files, and the seals by which damage to them is noticed."""
 
+import errno
 import os
 import secrets
 import time
@@ -61,6 +62,9 @@ def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some shared drives cannot
+            raise
     finally:
         os.close(descriptor)
 

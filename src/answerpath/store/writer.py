@@ -1,7 +1,8 @@
 """A transaction. It makes new files beside the old ones, and no reader knows of them until the commit."""
 
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -10,7 +11,9 @@ from answerpath.core.records import Role, SourceData
 from answerpath.store import data
 from answerpath.store.catalog import DATA, Catalog, Source, commit_catalog, find_source, with_short_names
 from answerpath.store.files import Seal, flush, is_intact, new_id, seal
+from answerpath.store.index.segment import Segment
 from answerpath.store.index.stack import update_index
+from answerpath.store.query.adjacency import Adjacency
 from answerpath.store.snapshot import Snapshot
 
 
@@ -99,7 +102,8 @@ class Writer:
         flush(self._folder / DATA)
         if sources != self._before.sources:
             catalog = replace(catalog, sources=with_short_names(sources))
-            catalog = update_index(self._folder, catalog, self._folder)[0]
+            catalog, segments = update_index(self._folder, catalog, self._folder)
+            catalog = replace(catalog, sources=tuple(_counted(catalog.sources, segments)))
         commit_catalog(self._folder, replace(catalog, version=catalog.version + 1))
 
     def _keep_examples(self, examples: list[Example]) -> None:
@@ -109,3 +113,20 @@ class Writer:
         name = f"{DATA}/{new_id()}.{suffix}"
         (self._folder / name).write_bytes(content)
         return seal(self._folder, name)
+
+
+def _counted(sources: Iterable[Source], segments: Sequence[Segment]) -> Iterator[Source]:
+    """The sources, each new one with its number of distinct facts."""
+    facts: Counter[str] = Counter()
+    pieces = Counter(source for segment in segments for source in segment.source_ids)
+    for segment in segments:
+        for (_, qualifier), counts in zip(segment.lanes, segment.counts, strict=True):
+            for position, count in () if qualifier else counts:
+                facts[segment.source_ids[position]] += count
+    for source in sources:
+        if source.facts:
+            yield source
+        elif pieces[source.id] > 1:  # one piece may repeat a fact of another
+            yield replace(source, facts=Adjacency(segments, [source]).count_facts())
+        else:
+            yield replace(source, facts=facts[source.id])

@@ -56,7 +56,6 @@ def update_index(folder: Path, catalog: Catalog, target: Path) -> tuple[Catalog,
     entries = list(catalog.segments[: _segments_to_keep(folder, catalog)])
     segments = open_segments(folder, entries)
     sources = _readable(folder, _missing(catalog, entries))
-    facts: Counter[str] = Counter()
     for encoder, contents in _encoded(folder, sources):
         from answerpath.store.index.build import write_segment
 
@@ -66,16 +65,8 @@ def update_index(folder: Path, catalog: Catalog, target: Path) -> tuple[Catalog,
         entries.append(SegmentEntry(seal(target, name), index_version(), rows))
         flush(target / name)
         flush(target / INDEX)
-        segment = Segment(target / name, segments[-1] if segments else None)
-        segments.append(segment)
-        for lane, counts in zip(segment.lanes, segment.counts, strict=True):
-            for position, count in counts if not lane[1] else ():
-                facts[segment.source_ids[position]] += count
-    counted = (
-        replace(source, facts=facts[source.id]) if source.id in facts else source
-        for source in catalog.sources
-    )
-    return replace(catalog, sources=tuple(counted), segments=tuple(entries)), segments
+        segments.append(Segment(target / name, segments[-1] if segments else None))
+    return replace(catalog, segments=tuple(entries)), segments
 
 
 def _sound_segments(folder: Path, entries: Sequence[SegmentEntry]) -> int:

@@ -1,9 +1,11 @@
 """Comparing numbers and dates, many at a time."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from answerpath.core.plan import Comparison
 from answerpath.core.terms import Kind, Term
@@ -39,6 +41,10 @@ class Values(NamedTuple):
             np.array([term.kind for term in terms], np.int8), measures[:, 0], measures[:, 1].astype(np.int8)
         )
 
+    def rounded(self) -> Ints:
+        """The positions of numbers too long for a float to tell from their neighbours, such as serials."""
+        return np.flatnonzero((self.kinds == Kind.NUMBER) & (np.abs(self.magnitudes) >= 2**53))
+
     def keys(self) -> Floats:
         """Magnitudes on one scale: among dates, a number is a year."""
         if (self.kinds == Kind.DATE).any():
@@ -50,15 +56,26 @@ def compare(values: Values, operator: Comparison, bounds: Values) -> Flags:
     """Which values stand in this relation to at least one bound."""
     passed = np.zeros(len(values.kinds), np.bool_)
     for positions, left, right in _comparable(values, bounds):
-        if not (len(left) and len(right)):
-            continue
-        if operator == "=":
-            passed[positions] |= np.isin(left, right)
-        elif operator == "!=":
-            passed[positions] |= (left != right.min()) | (left != right.max())
-        else:
-            passed[positions] |= OPERATORS[operator](left, right.max() if "<" in operator else right.min())
+        passed[positions] |= against_any(left, operator, right)
     return passed
+
+
+def against_any(left: NDArray[Any], operator: Comparison, right: NDArray[Any]) -> Flags:
+    if not (len(left) and len(right)):
+        return np.zeros(len(left), np.bool_)
+    flags: Flags
+    if operator == "=":
+        flags = np.isin(left, right)
+    elif operator == "!=":
+        flags = (left != right.min()) | (left != right.max())
+    else:
+        flags = OPERATORS[operator](left, right.max() if "<" in operator else right.min())
+    return flags
+
+
+def exactly(terms: Iterable[Term]) -> NDArray[np.object_]:
+    """The numbers among these terms, with every digit."""
+    return np.array([Decimal(term.key) for term in terms if term.kind == Kind.NUMBER], np.object_)
 
 
 def _comparable(values: Values, bounds: Values) -> Iterator[tuple[Ints, Floats, Floats]]:

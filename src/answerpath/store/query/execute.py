@@ -34,7 +34,7 @@ from answerpath.store.index.arrays import NOTHING, Flags, Floats, Ints, distinct
 from answerpath.store.query import walks
 from answerpath.store.query.adjacency import Adjacency
 from answerpath.store.query.classes import Classes
-from answerpath.store.query.compare import OPERATORS, Values, compare
+from answerpath.store.query.compare import OPERATORS, Values, against_any, compare, exactly
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
 
@@ -118,7 +118,11 @@ class Executor:
 
     def compared(self, nodes: Ints, test: Compare, bounds: Sequence[Term]) -> Flags:
         """What is neither number nor date can only be the same node as another, or not."""
-        flags = compare(Values.of_nodes(self.nodes, nodes), test.operator, Values.of_terms(bounds))
+        values = Values.of_nodes(self.nodes, nodes)
+        flags = compare(values, test.operator, Values.of_terms(bounds))
+        if len(long := values.rounded()):
+            numbers = exactly(map(self.nodes.term, nodes[long].tolist()))
+            flags[long] = against_any(numbers, test.operator, exactly(bounds))
         others = {term for term in bounds if term.kind not in _SCALES}
         if others and test.operator in ("=", "!="):
             same = locate(self.nodes.find_all(list(others)), nodes)[1]
@@ -127,7 +131,13 @@ class Executor:
 
     def keys(self, nodes: Ints, lowest: bool = False) -> Floats:
         """Scores by which the highest (or lowest) number or date comes first."""
-        keys = Values.of_nodes(self.nodes, nodes).keys()
+        values = Values.of_nodes(self.nodes, nodes)
+        keys = values.keys()
+        if len(long := values.rounded()):  # use ranks, in which the last digits break ties
+            ranks = np.unique(exactly(map(self.nodes.term, nodes[long].tolist())), return_inverse=True)[1]
+            known = ~np.isnan(keys)
+            keys[known] = np.unique(keys[known], return_inverse=True)[1]
+            keys[long] += ranks / len(long)
         return -keys if lowest else keys
 
     def _kept(self, start: Start, steps: tuple[Step, ...], reached: Reached) -> Reached:
