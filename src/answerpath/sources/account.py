@@ -1,0 +1,65 @@
+"""The account of how a source was read: `SourceData.reading`, and its wording."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+_DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "pipes"}
+_LISTED = 12
+Account = Mapping[str, Any]
+
+
+def needs_linking(readings: Iterable[Account]) -> bool:
+    """Whether any source has rows that others may refer to, or was linked to some."""
+    return any(
+        reading.get("linked") or any(part["shape"] in ("table", "nodes") for part in reading.get("parts", ()))
+        for reading in readings
+    )
+
+
+def link_warnings(reading: Account) -> list[str]:
+    return list(reading.get("link_warnings", ()))
+
+
+def describe(reading: Account) -> list[str]:
+    """A line for the file, then a few for each table, sheet or graph in it."""
+    facts = [reading.get("format", "")]
+    if delimiter := reading.get("delimiter"):
+        facts.append(f"separated by {_DELIMITERS.get(delimiter, repr(delimiter))}")
+    if reading.get("encoding", "utf-8") != "utf-8":
+        facts.append(reading["encoding"])
+    if titles := reading.get("titles"):
+        facts.append(f"title rows passed over: {titles}")
+    lines = [f"format: {', '.join(facts)}"] if facts[0] else []
+    for part in reading.get("parts", ()):
+        head, *details = _part(part)
+        why = f" ({part['why']})" if part.get("why") else ""
+        lines.append(f"{part['locator'] or 'read as'}: {head}{why}")
+        lines.extend(f"  {detail}" for detail in details)
+    lines.extend(
+        f"link: {link['column']} to {link['to']}, by {link['by']}" for link in reading.get("links", ())
+    )
+    return lines
+
+
+def _part(part: Account) -> Iterator[str]:
+    shape: str = part["shape"]
+    if shape in ("table", "nodes"):
+        yield f"a table of {part['type']}" if shape == "table" else "nodes"
+        yield f"id: {part['id'] or 'none'}; name: {part['name'] or 'none'}"
+    elif shape == "documents":
+        yield "a document for each row"
+        yield f"text: {part['text']}; id: {part['id'] or 'none'}; title: {part['name'] or 'none'}"
+    elif shape == "edges":
+        yield f"edges called {part['relation']}"
+    else:
+        yield {"rdf": "an RDF graph", "document": "one document", "export": "exported facts"}.get(
+            shape, shape
+        )
+    lists = {title: part.get(key, ()) for key, title in (("columns", "columns"), ("lists", "lists"))}
+    for name, kind in part.get("values", {}).items():
+        lists.setdefault(f"{kind}s".replace("texts", "text"), []).append(name)
+    lists.update({"edge properties": part.get("qualifiers", ()), "not read": part.get("unused", ())})
+    for title, names in lists.items():
+        if names:
+            more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+            yield f"{title}: {', '.join(names[:_LISTED])}{more}"

@@ -1,0 +1,63 @@
+"""Numbers as people write them."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from answerpath.core.terms import number_key
+
+_UNIT = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿%]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|zł|kr\.?)"
+_NUMERAL = re.compile(
+    rf"(?P<sign>[-+]?)(?P<before>{_UNIT})? ?(?P<late>-?)(?P<body>[0-9.,][0-9.,' ]*?)"
+    rf"(?P<power>[eE][-+]?[0-9]{{1,3}})? ?(?P<after>{_UNIT})?(?P<last>-?)"
+)
+_PLAIN = str.maketrans("\u00a0\u202f\u2009’−–٫٬．，", "   '--.,.,")
+_LONGEST = 60
+
+
+def _body(decimal: str, group: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}([{group} '])\d{{3}}(?:\1\d{{3}})*|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    return re.compile(rf"(?:0|[1-9]\d*|{grouped})(?:[{decimal}]\d+)?|[{decimal}]\d+")
+
+
+_WITH_POINT, _WITH_COMMA = _body(".", ","), _body(",", ".")
+
+
+class Numeral(NamedTuple):
+    """A number's key if its decimal mark is a point, and if it is a comma; None where that cannot be."""
+
+    point: str | None
+    comma: str | None
+    unit: str = ""
+
+
+def ascii_digits(text: str) -> str:
+    """The text with the digits of any script, and typographic spaces and signs, as ASCII."""
+    if text.isascii():
+        return text
+    return "".join(str(unicodedata.decimal(c, c)) for c in text.translate(_PLAIN))
+
+
+def read_numeral(text: str) -> Numeral | None:
+    """None for anything but a number. Codes (`007`, `12E3`) and telephone numbers are not numbers."""
+    if len(text) > _LONGEST:
+        return None
+    text = ascii_digits(text)
+    bracketed = text.startswith("(") and text.endswith(")")  # an accountant's minus
+    found = _NUMERAL.fullmatch(text[1:-1] if bracketed else text)
+    if found is None:
+        return None
+    body, power = found["body"], found["power"] or ""
+    if body.isdigit() and (power[1:].isdigit() or (found["last"] and len(body) == 4)):
+        return None  # a code, or an open range of years
+    if found["sign"] == "+" and len(body) > 7 and body.replace(" ", "").isdigit():
+        return None
+    sign = "-" if bracketed or "-" in found["sign"] + found["late"] + found["last"] else ""
+    point = comma = None
+    if _WITH_POINT.fullmatch(body):
+        point = number_key(sign + re.sub("[, ']", "", body) + power)
+    if _WITH_COMMA.fullmatch(body):
+        comma = number_key(sign + re.sub("[. ']", "", body).replace(",", ".") + power)
+    if point is None and comma is None:
+        return None
+    return Numeral(point, comma, found["before"] or found["after"] or "")
