@@ -52,6 +52,16 @@ def cli(capsys):
 
 
 @pytest.fixture(scope="session")
+def films(tmp_path_factory):
+    """The folder of a workspace that holds the example graph. Tests share it, so none may change it."""
+    from answerpath import Workspace
+
+    with Workspace(tmp_path_factory.mktemp("films")) as workspace:
+        workspace.add(ROOT / "examples" / "films.csv")
+        return workspace.folder
+
+
+@pytest.fixture(scope="session")
 def data():
     """The folder of public benchmark data."""
     folder = Path(os.environ.get("ANSWERPATH_DATA") or ROOT.parent / "shared" / "data")

@@ -39,9 +39,9 @@ _DATE_COMPARISONS = {"<": "before", "<=": "no later than", ">=": "no earlier tha
 _FUNCTIONS = {"sum": "total", "average": "average", "minimum": "lowest", "maximum": "highest"}
 
 
-def in_words(plan: Plan) -> str:
+def in_words(plan: Plan) -> list[str]:
     """One sentence for the start, each step and the end."""
-    return " ".join(f"{clause[0].upper()}{clause[1:]}." for clause in _clauses(plan))
+    return [f"{clause[0].upper()}{clause[1:]}" for clause in _clauses(plan)]
 
 
 def _clauses(plan: Plan) -> list[str]:

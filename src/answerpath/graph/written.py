@@ -85,8 +85,8 @@ def read_plan(text: str, graph: Graph) -> Plan:
     return _Rewriting(graph, nodes.resolve, reading=True).plan(plan)
 
 
-def describe_plan(plan: Plan, graph: Graph) -> str:
-    """The plan in plain words, for people who do not read plans."""
+def describe_plan(plan: Plan, graph: Graph) -> list[str]:
+    """The plan's steps in plain words, for people who do not read plans."""
     names = _names_of(plan, graph)
     schema = graph.schema()
 

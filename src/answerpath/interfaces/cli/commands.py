@@ -8,7 +8,6 @@ COMMANDS = {
     "add": "import graphs, tables and documents",
     "ask": "answer a question, with the evidence",
     "query": "run a plan as written",
-    "search": "find the passages that bear on a question",
     "info": "show the sources, counts and relations",
     "remove": "drop sources",
     "export": "write the facts out",

@@ -54,6 +54,15 @@ def add_asking(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers",
+        metavar="N",
+        type=positive,
+        help="processes for a large batch (default: one for each core)",
+    )
+
+
 def asking(args: argparse.Namespace) -> dict[str, Any]:
     """The options of `add_asking`, as arguments of `Workspace.ask`."""
     return {"sources": args.sources, "min_confidence": args.min_confidence}

@@ -1,14 +1,26 @@
 """An answer as people read it: each answer with its path, then the plan and the confidence."""
 
+import argparse
 import shlex
 from collections.abc import Sequence
 
 from answerpath.core.answer import Answer, Evidence, Quote
 from answerpath.core.terms import Fact
-from answerpath.interfaces.cli.terminal import clean, plural, say, table
+from answerpath.interfaces.cli.terminal import clean, emit, note, plural, say, table
 
 _ANSWERS_WITH_PATHS = 10  # unless more evidence was asked for
 _LINES_OF_PATH = 12
+
+
+def report(answer: Answer, args: argparse.Namespace) -> int:
+    """Print a command's one answer, and return its exit status."""
+    if args.json:
+        emit(answer.to_dict())
+    elif answer.status != "error":
+        show_answer(answer, whole=args.evidence is not None)
+    if answer.status == "error":
+        note(f"error: {answer.reason}")
+    return 1 if answer.status == "error" else 0
 
 
 def show_answer(answer: Answer, *, whole: bool = False) -> None:

@@ -1,0 +1,220 @@
+"""Asking: which data may be used, which strategy answers, and what a failure becomes."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
+from answerpath.core.errors import AnswerpathError, InputError
+from answerpath.core.graph import Graph
+from answerpath.core.settings import Settings, check_confidence
+from answerpath.models.encoder import ENCODER
+from answerpath.models.fetch import fetch, models_folder
+from answerpath.store.folder import Store
+from answerpath.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from answerpath.evaluation.questions import Question
+
+QUESTION_LENGTH = 2000  # characters
+LESSONS = "planner"  # the name in the store of what `learn` found, and of the planner's cache
+_SCOPES_KEPT = 8
+_WORTH_WORKERS = 100  # questions: a smaller batch is over before a worker has loaded its models
+
+
+@dataclass(frozen=True, slots=True)
+class AskOptions:
+    """How to answer. Each field is the argument of `Workspace.ask` with the same name."""
+
+    entities: tuple[str, ...] = ()
+    evidence: int | None = EVIDENCE_LIMIT
+    explain: bool = False
+    min_confidence: float | None = None
+
+    def __post_init__(self) -> None:
+        check_confidence(self.min_confidence)
+        check_evidence(self.evidence)
+
+
+class Scope:
+    """What a question may use: one state of the workspace, some or all of its sources, and its settings.
+
+    It builds each engine when first needed and keeps it. Safe to share between threads.
+    """
+
+    def __init__(
+        self, store: Store, snapshot: Snapshot, names: Sequence[str] | None, settings: Settings
+    ) -> None:
+        self.snapshot = snapshot
+        self.sources = snapshot.select(names)
+        self.settings = settings
+        self.has_facts = any(source.rows for source in self.sources)
+        self.has_documents = any(source.documents for source in self.sources)
+        self.cache = store.cache
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.snapshot.graph(self.sources)
+
+    def answer(self, question: str, options: AskOptions) -> Answer:
+        """Choose a strategy and run it."""
+        if not self.has_facts:
+            reason = "There are no facts to answer from. Add some with `answerpath add`."
+            return Answer(question=question, status="no_answer", reason=reason)
+        raise AnswerpathError("This version has no planner yet. Use `query`.")
+
+
+class Asker:
+    """Answers from a store's latest state, whichever process wrote it. Safe to share between threads."""
+
+    def __init__(self, store: Store, settings: Callable[[], Settings]) -> None:
+        self._store = store
+        self._settings = settings
+        self._scopes: dict[tuple[str, ...] | None, Scope] = {}
+        self._lock = threading.Lock()
+
+    def scope(self, sources: str | Sequence[str] | None = None) -> Scope:
+        """The same object until the workspace or its settings change."""
+        names = None if sources is None else as_names(sources)
+        with self._lock:
+            snapshot, settings = existing(self._store), self._settings()
+            self._scopes = {
+                key: scope
+                for key, scope in list(self._scopes.items())[-_SCOPES_KEPT:]
+                if scope.snapshot is snapshot and scope.settings is settings
+            }
+            if names not in self._scopes:
+                self._scopes[names] = Scope(self._store, snapshot, names, settings)
+            return self._scopes[names]
+
+    def release(self) -> None:
+        """Let go of the engines and the files that they hold."""
+        self._scopes = {}
+
+    def ask(self, question: str, sources: str | Sequence[str] | None, options: AskOptions) -> Answer:
+        """Bad input raises `InputError`. Any other failure is an answer with status `error`."""
+        check_question(question)
+        return guarded(question, lambda: self.scope(sources).answer(question, options))
+
+    def ask_many(
+        self,
+        questions: Sequence[Question],
+        sources: str | Sequence[str] | None,
+        options: AskOptions,
+        workers: int | None = None,
+    ) -> Iterator[Answer]:
+        """Answers in order, all from one state of the workspace. A bad question gets an `error` answer."""
+        from answerpath.core.workers import map_in_order, usable_cores
+
+        if workers is not None and workers < 1:
+            raise InputError(f"workers must be at least 1, not {workers}")
+        try:
+            scope = self.scope(sources)
+            if scope.has_facts and questions:
+                fetch(ENCODER)  # once, and not by each worker or for each question
+        except InputError:
+            raise
+        except AnswerpathError as error:
+            reason = str(error)
+            return (replace(_error(q.question, reason), id=q.id) for q in questions)
+        workers = workers or (usable_cores() if len(questions) >= _WORTH_WORKERS else 1)
+        keys = [source.key for source in scope.sources]
+        rebuild = partial(_rebuild, self._store.folder, scope.snapshot.version, keys, scope.settings, options)
+        bare = [(q.id, q.question, q.problem) for q in questions]
+        return map_in_order(partial(_answer_item, scope, options), bare, rebuild, min(workers, len(bare)))
+
+
+_Item = tuple[str | int, str, str | None]
+
+
+def _answer_item(scope: Scope, options: AskOptions, item: _Item) -> Answer:
+    identifier, question, problem = item
+    try:
+        if problem:
+            raise InputError(problem)
+        check_question(question)
+        answer = guarded(question, partial(scope.answer, question, options))
+    except InputError as error:
+        answer = _error(question, str(error))
+    return replace(answer, id=identifier)
+
+
+def _rebuild(
+    folder: Path, version: int, sources: Sequence[str], settings: Settings, options: AskOptions
+) -> Callable[[_Item], Answer]:
+    """A batch's work, in a worker process. The worker stands down if the workspace has changed since."""
+    scope = Asker(Store(folder), lambda: settings).scope(sources)
+    if scope.snapshot.version != version:
+        raise SystemExit
+    return partial(_answer_item, scope, options)
+
+
+def guarded(question: str, attempt: Callable[[], Answer], strategy: str = "local") -> Answer:
+    """The answer, or one with status `error` that names what failed. Only bad input is raised."""
+    started = time.perf_counter()
+    try:
+        return attempt()
+    except InputError:
+        raise
+    except (AnswerpathError, OSError) as error:
+        reason = str(error)
+    except Exception as error:
+        if os.environ.get("ANSWERPATH_DEBUG"):
+            raise
+        reason = (
+            f"{type(error).__name__}: {error}. This is a fault in answerpath. "
+            "Set ANSWERPATH_DEBUG=1 to see where it arose."
+        )
+    return replace(_error(question, reason), strategy=strategy, usage=Usage(time.perf_counter() - started))
+
+
+def _error(question: str, reason: str) -> Answer:
+    return Answer(question=question, status="error", reason=reason)
+
+
+def existing(store: Store) -> Snapshot:
+    """The latest state, or an error if nothing was ever added: that is most often a mistyped folder."""
+    snapshot = store.snapshot()
+    if not snapshot.version:
+        raise InputError(
+            f"there is no workspace at {store.folder}. Make one with `answerpath add FILE`, name another "
+            "with --db, or ask a file directly with --from FILE"
+        )
+    return snapshot
+
+
+def as_names(names: str | Sequence[str | os.PathLike[str]]) -> tuple[str, ...]:
+    return tuple(map(str, [names] if isinstance(names, str | os.PathLike) else names))
+
+
+def check_question(question: str) -> None:
+    if not isinstance(question, str):
+        raise InputError(f"a question must be text, not {type(question).__name__}")
+    if not question.strip():
+        raise InputError("the question is empty")
+    if len(question) > QUESTION_LENGTH:
+        raise InputError(
+            f"the question has {len(question):,} characters, and the limit is {QUESTION_LENGTH:,}; shorten it"
+        )
+    try:
+        question.encode()
+    except UnicodeEncodeError:
+        raise InputError("the question holds bytes that are not text; send it as UTF-8") from None
+
+
+def check_evidence(evidence: int | None) -> None:
+    if evidence is not None and (type(evidence) is not int or evidence < 0):
+        raise InputError(f"evidence must be a whole number from 0 up, or None for all, not {evidence!r}")
+
+
+def download() -> Path:
+    """Fetch every model that is not here yet. Returns their folder."""
+    fetch(ENCODER)
+    return models_folder()

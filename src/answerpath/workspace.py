@@ -1,0 +1,252 @@
+"""The entry point. It wires the layers together and holds no logic of its own.
+
+Each method imports what only it needs, so that a process which asks one question starts quickly.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
+
+from answerpath import asking
+from answerpath.asking import Asker, AskOptions, as_names
+from answerpath.core.answer import EVIDENCE_LIMIT, Answer
+from answerpath.core.examples import Example, LearnReport
+from answerpath.core.settings import Settings, SettingsFile
+from answerpath.store.folder import Store
+
+if TYPE_CHECKING:
+    from answerpath.browsing import Excerpt
+    from answerpath.core.terms import Fact
+    from answerpath.evaluation.report import Evaluation
+    from answerpath.evaluation.scoring import Scoring
+    from answerpath.ingest import Added
+    from answerpath.summary import Info
+
+DEFAULT_FOLDER = ".answerpath"
+
+File = str | os.PathLike[str]
+Names = str | Sequence[str]
+Progress = Callable[[int, int], None]
+"""Called now and then with how many items are done, and how many there are."""
+
+
+class Workspace:
+    """A folder of sources to ask questions of. It is created by the first `add`.
+
+    The folder is `folder`, else `ANSWERPATH_DB`, else `./.answerpath`. Every call sees the latest whole write
+    of any process. Calls are synchronous, and any number of threads may read at once.
+    """
+
+    def __init__(self, folder: File | None = None, *, settings: Settings | None = None) -> None:
+        self._store = Store(folder or os.environ.get("ANSWERPATH_DB") or DEFAULT_FOLDER)
+        self._settings: Callable[[], Settings] = (
+            SettingsFile(self._store.folder) if settings is None else lambda: settings
+        )
+        self._asker = Asker(self._store, self._settings)
+        self._delete: Callable[[], object] | None = None
+
+    @classmethod
+    def temporary(cls, settings: Settings | None = None) -> Self:
+        """A new workspace that is deleted when it is closed."""
+        workspace = cls(tempfile.mkdtemp(prefix="answerpath-"), settings=settings)
+        workspace._delete = weakref.finalize(workspace, shutil.rmtree, workspace.folder, ignore_errors=True)
+        return workspace
+
+    @property
+    def folder(self) -> Path:
+        return self._store.folder
+
+    @property
+    def settings(self) -> Settings:
+        """Those given, else those now in the folder's `answerpath.toml`."""
+        return self._settings()
+
+    def add(self, *inputs: object, **options: Any) -> list[Added]:
+        """Import files and folders, in one write. Adding a source again replaces it.
+
+        Graphs, data frames and lists of records are taken too, with `name=`. The options are those of the
+        command: `dry_run=True`, `read_as="table"`, `skip_bad_rows=True` and so on.
+        """
+        from answerpath import ingest
+
+        return ingest.add(self._store, *inputs, **options)
+
+    def remove(self, *sources: File, **options: Any) -> list[str]:
+        """Drop sources, by name or path, with all that only they state. Returns their names."""
+        from answerpath import ingest
+
+        return ingest.remove(self._store, *as_names(sources), **options)
+
+    def export(self, target: File | BinaryIO, **options: Any) -> int:
+        """Write the facts as `format="csv"` or `"turtle"`, perhaps of some `sources`. Returns how many."""
+        from answerpath import ingest
+
+        return ingest.export(asking.existing(self._store), target, **options)
+
+    def info(self) -> Info:
+        """The sources, counts, relations and types. All are empty before the first `add`."""
+        from answerpath.summary import summarise
+
+        return summarise(self._store.snapshot())
+
+    def ask(
+        self,
+        question: str,
+        *,
+        sources: Names | None = None,
+        entities: Names = (),
+        evidence: int | None = EVIDENCE_LIMIT,
+        explain: bool = False,
+        min_confidence: float | None = None,
+    ) -> Answer:
+        """Answer a question. Bad input raises `InputError`; any other failure has status `error`.
+
+        `sources` limits what may be used. `entities` are ids that pick among namesakes. `evidence` is
+        how many answers get it, or None for all. `explain` adds the rival plans. An answer whose confidence
+        is below `min_confidence` is not given.
+        """
+        options = AskOptions(as_names(entities), evidence, explain, min_confidence)
+        return self._asker.ask(question, sources, options)
+
+    def ask_many(
+        self,
+        questions: Iterable[object],
+        *,
+        sources: Names | None = None,
+        entities: Names = (),
+        evidence: int | None = EVIDENCE_LIMIT,
+        explain: bool = False,
+        min_confidence: float | None = None,
+        workers: int | None = None,
+    ) -> Iterator[Answer]:
+        """Answer texts, or mappings with `id` and `question`, in order. The other arguments are as for `ask`.
+
+        A large batch runs in `workers` processes, by default one for each core. A question that cannot be
+        asked gets an answer with status `error`, and the rest go on.
+        """
+        from answerpath.evaluation.questions import as_batch
+
+        options = AskOptions(as_names(entities), evidence, explain, min_confidence)
+        return self._asker.ask_many(as_batch(questions), sources, options, workers)
+
+    def query(
+        self, plan: str, *, sources: Names | None = None, evidence: int | None = EVIDENCE_LIMIT
+    ) -> Answer:
+        """Run a plan as written, such as `from("Heat") | follow(directed_by)`."""
+        from answerpath.strategies.written import run_written
+
+        asking.check_evidence(evidence)
+        return asking.guarded(
+            plan, lambda: run_written(plan, self._asker.scope(sources).graph, evidence), "query"
+        )
+
+    def describe(self, plan: str) -> list[str]:
+        """A plan's steps in plain words."""
+        from answerpath.graph.written import describe_plan, read_plan
+
+        graph = self._asker.scope().graph
+        return describe_plan(read_plan(plan, graph), graph)
+
+    def neighbours(self, entity: str, *, sources: Names | None = None, limit: int = 50) -> list[Fact]:
+        """Facts that hold an entity, given by id or by name."""
+        from answerpath import browsing
+
+        return browsing.neighbours(self._asker.scope(sources), entity, limit)
+
+    def rows(self, source: str, first: int, last: int, locator: str | None = None) -> list[Fact]:
+        """The first 200 facts that a source states on a range of lines, perhaps of one sheet."""
+        from answerpath import browsing
+
+        return browsing.rows(self._asker.scope(source), first, last, locator)
+
+    def passage(self, source: str, document: str, start: int = 0, end: int | None = None) -> Excerpt:
+        """A range of a document's characters, as quotes and hits count them."""
+        from answerpath import browsing
+
+        return browsing.passage(self._asker.scope(source), document, start, end)
+
+    def suggest(self) -> list[str]:
+        """A few questions that the graph can answer."""
+        from answerpath import browsing
+
+        return browsing.suggest(self._asker.scope())
+
+    def learn(
+        self, examples: File | Iterable[object] | None = None, *, progress: Progress | None = None
+    ) -> LearnReport:
+        """Store examples, and fit the planner to all that are stored.
+
+        `examples` is a question file, or `Example`s, or mappings with `question` and `answers`.
+        """
+        from answerpath import teaching
+
+        new = [] if examples is None else teaching.read_examples(examples)
+        return teaching.learn(self._store, self.settings, new, progress)
+
+    def add_examples(self, examples: File | Iterable[object]) -> None:
+        """Store examples for the next `learn`. One replaces any earlier example with the same question."""
+        from answerpath import teaching
+
+        teaching.keep(self._store, teaching.read_examples(examples))
+
+    def examples(self) -> list[Example]:
+        """The stored examples."""
+        return list(self._store.snapshot().examples())
+
+    def forget(self, questions: Names | None = None, *, progress: Progress | None = None) -> int:
+        """Drop the examples with these questions, or all, and unlearn them. Returns how many there were."""
+        from answerpath import teaching
+
+        chosen = None if questions is None else as_names(questions)
+        return teaching.forget(self._store, self.settings, chosen, progress)
+
+    def eval(
+        self,
+        questions: File | Iterable[object],
+        *,
+        sample: int | None = None,
+        seed: int = 0,
+        by: Names | None = None,
+        scoring: Scoring | None = None,
+        k: int = 5,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Evaluation:
+        """Score the answers to a question file, or to mappings with `question` and `answers`.
+
+        `sample` takes that many, evenly across types. `by` names fields to break the scores down by.
+        Recall is of the first `k` passages. Other options are those of `ask_many`.
+        """
+        from answerpath.evaluation.run import chosen_questions, evaluate
+
+        chosen = chosen_questions(questions, sample, seed)
+        answers = self.ask_many(chosen, **{"evidence": 0, **options})
+        fields = None if by is None else as_names(by)
+        return evaluate(chosen, answers, scoring=scoring, by=fields, progress=progress)
+
+    @staticmethod
+    def download() -> Path:
+        """Fetch every model that is not here yet, and return their folder."""
+        return asking.download()
+
+    def close(self) -> None:
+        """Let go of the workspace's files. A later call opens them again."""
+        self._asker.release()
+        self._store.close()
+        if self._delete:
+            self._delete()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.folder)!r})"
