@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from answerpath.asking import AskOptions, Scope
 from answerpath.core.errors import InputError
@@ -67,7 +68,7 @@ def rows(scope: Scope, first: int, last: int, locator: str | None) -> list[Fact]
     wanted = (pc.field("line") >= first) & (pc.field("line") <= last)
     if locator is not None:
         wanted &= pc.field("locator") == locator
-    found = []
+    found: list[dict[str, Any]] = []
     for batch in scope.snapshot.read_facts(source):
         found += batch.filter(wanted).slice(0, _ROW_FACTS - len(found)).to_pylist()
     if not found:
