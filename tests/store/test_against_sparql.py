@@ -11,6 +11,7 @@ from answerpath.core import plan as operators
 from answerpath.core.graph import Graph
 from answerpath.core.plan import Edge, Follow, Instances, Nodes, OfType, Plan, Table, Top, Where
 from answerpath.core.terms import Term
+from answerpath.store import lazy
 from answerpath.store.index import stack
 from answerpath.store.query import walks
 from tests.store.building import source, stored
@@ -64,7 +65,8 @@ def case(request, tmp_path_factory):
     return Case(seed, graph, sources, Reference(statements))
 
 
-def test_answers_agree(case):
+def test_answers_agree(case, monkeypatch):
+    monkeypatch.setattr(lazy, "_FEW", 3)  # names are made in bulk too
     plans = case.plans()
     results = case.graph.run(plans, evidence=0)
     for plan, result in zip(plans, results, strict=True):

@@ -52,12 +52,13 @@ def write_facts(path: Path, batches: Iterable[pa.RecordBatch], name: str) -> int
     return rows
 
 
-def read_facts(folder: Path, source: Source) -> Iterator[pa.RecordBatch]:
+def read_facts(folder: Path, source: Source, *, checked: bool = False) -> Iterator[pa.RecordBatch]:
     if source.fact_file is None:
         return
     import pyarrow as pa
 
-    check_source(folder, source, read_up_to=math.inf)
+    if not checked:
+        check_source(folder, source, read_up_to=math.inf)
     options = pa.ipc.IpcReadOptions(use_threads=False)
     with (
         (folder / source.fact_file.name).open("rb") as file,

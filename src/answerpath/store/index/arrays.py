@@ -6,6 +6,7 @@ import json
 import mmap
 import struct
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -57,12 +58,21 @@ class Strings:
     def __init__(self, arrays: dict[str, NDArray[Any]], name: str) -> None:
         self._bytes = arrays[name].data
         self._starts = arrays[f"{name}_starts"].data
+        self._arrays = arrays[name], arrays[f"{name}_starts"]
 
     def raw(self, position: int) -> bytes:
         return self._bytes[self._starts[position] : self._starts[position + 1]].tobytes()
 
     def text(self, position: int, skip: int = 0) -> str:
         return str(self._bytes[self._starts[position] + skip : self._starts[position + 1]], "utf-8")
+
+    def texts(self, positions: Ints, skips: Ints) -> list[str]:
+        content, every_start = self._arrays
+        starts = every_start.take(positions) + skips
+        lengths = every_start.take(positions + 1) - starts
+        gathered = content.take(spans(starts, lengths)).tobytes()
+        cuts = pairwise([0, *lengths.cumsum().tolist()])
+        return [gathered[start:end].decode() for start, end in cuts]
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:

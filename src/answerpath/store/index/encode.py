@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +12,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from answerpath.core.terms import Kind, Term
-from answerpath.store.index.arrays import NOTHING, Ints, spans, starts_of
+from answerpath.store.index.arrays import NOTHING, Ints, joined, spans, starts_of
 from answerpath.store.index.values import VALUE_MARK, term_bytes
 
 WAITING_BYTES = 192 << 20
 """Text is encoded once this much has gathered. Each round hashes all the known strings again."""
+
+PARTS_FROM_ROWS = 500_000
+_PARTS, _THREADS = 16, 4
 
 NOTES = ("locator", "language", "qualifiers")
 
@@ -62,14 +66,53 @@ class Dictionary:
 
     def encode(self, columns: Sequence[pa.Array]) -> Ints:
         """The number of each string in the columns, end to end; -1 for a null."""
-        known = len(self.strings)
-        encoded = pc.dictionary_encode(pa.chunked_array([self.strings, *columns], pa.large_binary()))
-        if not len(encoded):
-            return NOTHING
-        self.strings = encoded.chunks[-1].dictionary
-        return np.concatenate(
-            [to_numbers(chunk.indices, np.int32, -1) for chunk in encoded.slice(known).chunks]
-        )
+        numbers, self.strings = _numbered(self.strings, columns)
+        return numbers
+
+    def encode_in_parts(self, columns: Sequence[pa.Array]) -> Ints:
+        """As `encode`, for very many distinct strings with no nulls, which are numbered in another order.
+
+        Each part's hash table fits the processor's cache, and the parts share the cores.
+        """
+        known, parts = self.strings, [_parts_of(column) for column in columns]
+        known_parts, every_part = _parts_of(known), np.concatenate(parts)
+
+        def number(part: int) -> tuple[Ints, Ints, Ints, pa.Array]:
+            old = np.flatnonzero(known_parts == part).astype(np.int32)
+            own = [c.take(to_arrow(np.flatnonzero(p == part))) for c, p in zip(columns, parts, strict=True)]
+            numbers, strings = _numbered(known.take(to_arrow(old)), own)
+            return np.flatnonzero(every_part == part), numbers, old, strings.slice(len(old))
+
+        result, pieces, count = np.empty(len(every_part), np.int32), [known], len(known)
+        with ThreadPoolExecutor(min(pa.cpu_count(), _THREADS)) as pool:
+            for positions, numbers, old, new in pool.map(number, range(_PARTS)):
+                result[positions] = np.append(old, np.arange(count, count + len(new), dtype=np.int32))[
+                    numbers
+                ]
+                pieces.append(new)
+                count += len(new)
+        self.strings = pa.concat_arrays(pieces)
+        return result
+
+
+def _numbered(known: pa.Array, columns: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
+    encoded = pc.dictionary_encode(pa.chunked_array([known, *columns], pa.large_binary()))
+    numbers = [
+        to_numbers(chunk.indices, np.int32, -1) for chunk in encoded.slice(len(known)).chunks if len(chunk)
+    ]
+    return joined(numbers), encoded.chunks[-1].dictionary if numbers else known
+
+
+def _parts_of(strings: pa.Array) -> Ints:
+    """From the last two bytes, where even ids with a long common prefix differ."""
+    content, starts = to_parts(strings)
+    if not len(content):
+        return np.zeros(len(strings), np.uint8)
+    ends = starts[1:]
+    last, before = (content.take(ends - back, mode="clip") for back in (1, 2))
+    parts: Ints = (last + before * np.uint8(11)) % np.uint8(_PARTS)
+    parts[np.diff(starts) < 2] = 0
+    return parts
 
 
 @dataclass
@@ -155,7 +198,8 @@ class Encoder:
         first, count, waiting = self._encoded_rows, self.rows - self._encoded_rows, self._waiting
         if not count:
             return
-        nodes = self.nodes.encode(waiting["subject"] + waiting["object"])
+        encode = self.nodes.encode_in_parts if self.rows >= PARTS_FROM_ROWS else self.nodes.encode
+        nodes = encode(waiting["subject"] + waiting["object"])
         self._pieces["subject"].append((first, nodes[:count]))
         self._pieces["object"].append((first, nodes[count:]))
         self._pieces["relation"].append((first, self.dictionaries["relation"].encode(waiting["relation"])))

@@ -121,7 +121,7 @@ def _encoded(folder: Path, sources: Sequence[Source]) -> Iterator[tuple["Encoder
     encoder = Encoder()
     rows: Counter[Source] = Counter()
     for source in sources:
-        for batch in read_facts(folder, source):
+        for batch in read_facts(folder, source, checked=True):
             if encoder.rows >= SEGMENT_ROWS or encoder.text_bytes >= SEGMENT_TEXT_BYTES:
                 yield encoder, list(rows.items())
                 encoder, rows = Encoder(), Counter()

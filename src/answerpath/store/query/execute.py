@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from functools import partial
+from operator import mul
 
 import numpy as np
 
@@ -102,7 +103,7 @@ class Executor:
                     return [Term(str(count), Kind.NUMBER) for count in dict.fromkeys(counts.tolist())]
                 found = walks.pairs(self.adjacency, nodes, last.path, self.among(last.of))
                 nodes = distinct(joined([ends for _, ends in found]))
-        return list(map(self.nodes.term, nodes.tolist()))
+        return self.nodes.terms(nodes)
 
     def passes(self, test: Among | Compare | Contains, nodes: Ints) -> Flags:
         match test:
@@ -111,9 +112,9 @@ class Executor:
             case Compare(_, value):
                 return self.compared(nodes, test, [value] if isinstance(value, Term) else self.terms(value))
             case Contains(text):
-                wanted, name = text.casefold(), self.nodes.name
+                wanted = text.casefold()
                 flags: Flags = self.nodes.column(nodes, "kinds") <= Kind.TEXT
-                flags[flags] = [wanted in name(node).casefold() for node in nodes[flags].tolist()]
+                flags[flags] = [wanted in name.casefold() for name in self.nodes.names(nodes[flags])]
                 return flags
 
     def compared(self, nodes: Ints, test: Compare, bounds: Sequence[Term]) -> Flags:
@@ -121,7 +122,7 @@ class Executor:
         values = Values.of_nodes(self.nodes, nodes)
         flags = compare(values, test.operator, Values.of_terms(bounds))
         if len(long := values.rounded()):
-            numbers = exactly(map(self.nodes.term, nodes[long].tolist()))
+            numbers = exactly(self.nodes.terms(nodes[long]))
             flags[long] = against_any(numbers, test.operator, exactly(bounds))
         others = {term for term in bounds if term.kind not in _SCALES}
         if others and test.operator in ("=", "!="):
@@ -134,7 +135,7 @@ class Executor:
         values = Values.of_nodes(self.nodes, nodes)
         keys = values.keys()
         if len(long := values.rounded()):  # use ranks, in which the last digits break ties
-            ranks = np.unique(exactly(map(self.nodes.term, nodes[long].tolist())), return_inverse=True)[1]
+            ranks = np.unique(exactly(self.nodes.terms(nodes[long])), return_inverse=True)[1]
             known = ~np.isnan(keys)
             keys[known] = np.unique(keys[known], return_inverse=True)[1]
             keys[long] += ranks / len(long)
@@ -219,8 +220,8 @@ class Executor:
                 values = Values.of_nodes(self.nodes, ends)
                 numbers = ends[(values.kinds == Kind.NUMBER) & np.isfinite(values.magnitudes)]
                 count += len(numbers)
-                for node, times in zip(*(part.tolist() for part in np.unique_counts(numbers)), strict=True):
-                    total += Decimal(self.nodes.term(node).key) * times
+                numbers, times = np.unique_counts(numbers)
+                total += sum(map(mul, exactly(self.nodes.terms(numbers)), times.tolist()))
             if end.function == "sum":
                 return [Term(number_key(total), Kind.NUMBER)]
             return [Term(number_key(float(total / count)), Kind.NUMBER)] if count else []

@@ -98,7 +98,7 @@ class StoredGraph:
             sample = _sample(targets)
             fans = adjacency.fan(sample, edge.reversed())
         reached = self._frontier(sample)
-        blank = self._nodes.are_blank(sample)
+        blank = np.array([key.startswith("_:") for key in self._nodes.keys(sample)], np.bool_)
         best = sample[np.lexsort((-fans, blank))[:PROFILE_EXAMPLES]].tolist()
         return Profile(
             kind=reached.kind,
@@ -144,7 +144,9 @@ class StoredGraph:
             self._cite, map(nodes.name, shown.tolist()), prover.of_members(plan, shown) if len(shown) else ()
         )
         return Result(
-            LazySequence(members, nodes.term), LazySequence(members, nodes.name), evidence=list(proofs)
+            LazySequence(members, nodes.term, nodes.terms),
+            LazySequence(members, nodes.name, nodes.names),
+            evidence=list(proofs),
         )
 
     def _cite(self, answer: str, rows: Rows) -> Evidence:

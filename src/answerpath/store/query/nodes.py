@@ -13,7 +13,7 @@ from answerpath.core.plan import Edge
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Kind, Term
 from answerpath.store.catalog import Source
-from answerpath.store.index.arrays import Flags, Ints
+from answerpath.store.index.arrays import Ints, firsts, spans
 from answerpath.store.index.values import term_bytes
 from answerpath.store.query.adjacency import Adjacency
 from answerpath.store.query.memo import Memo
@@ -103,16 +103,28 @@ class NodeTable:
             column[later] = segment.arrays[name].take(nodes[later] - segment.node_start, mode="clip")
         return column
 
-    def are_blank(self, nodes: Ints) -> Flags:
-        flags = np.zeros(len(nodes), np.bool_)
+    def terms(self, nodes: Ints) -> list[Term]:
+        return list(
+            map(Term, self.keys(nodes), map(_KINDS.__getitem__, self.column(nodes, "kinds").tolist()))
+        )
+
+    def names(self, nodes: Ints) -> list[str]:
+        """As `name`, for many at once."""
+        nodes = self._best_labels(nodes)
+        keys, kinds = self.keys(nodes), self.column(nodes, "kinds").tolist()
+        return [
+            key if kind or ":" not in key else name_from_id(key)
+            for key, kind in zip(keys, kinds, strict=True)
+        ]
+
+    def keys(self, nodes: Ints) -> list[str]:
+        keys = np.empty(len(nodes), np.object_)
         for segment in self._segments:
             inside = ((nodes >= segment.node_start) & (nodes < segment.node_end)).nonzero()[0]
-            starts, keys = segment.arrays["keys_starts"], segment.arrays["keys"]
             own = nodes[inside] - segment.node_start
-            long_enough = starts[own + 1] - starts[own] >= 2
-            inside, first = inside[long_enough], starts[own[long_enough]]
-            flags[inside] = (keys[first] == ord("_")) & (keys[first + 1] == ord(":"))
-        return flags
+            keys[inside] = segment.keys.texts(own, 2 * (segment.arrays["kinds"].take(own) > 0))
+        texts: list[str] = keys.tolist()
+        return texts
 
     def fact(self, row: int) -> Fact:
         return self._facts.get(row) or self._facts.keep(row, self._read_fact(row))
@@ -142,6 +154,25 @@ class NodeTable:
             node = None if kind else self.find(Term(key))
             shown[name] = key if node is None else self.name(node)
         return shown
+
+    def _best_labels(self, nodes: Ints) -> Ints:
+        """The object of each node's best label, or else the node."""
+        best, ranks = nodes.copy(), np.full(len(nodes), np.iinfo(np.int8).max)
+        for window in self._labelled:
+            segment, arrays = window.segment, window.segment.arrays
+            own, positions = segment.own_nodes(nodes)
+            starts = arrays["label_starts"].take(own)
+            lengths = arrays["label_starts"].take(own + 1) - starts
+            owners = (np.arange(len(own)) if positions is None else positions).repeat(lengths)
+            entries = spans(starts, lengths)
+            chosen = window.shown(arrays["label_rows"][entries]) & (
+                arrays["label_ranks"][entries] < ranks[owners]
+            )
+            owners, entries = owners[chosen], entries[chosen]
+            owners, entries = owners[first := firsts(owners)], entries[first]
+            ranks[owners] = arrays["label_ranks"][entries]
+            best[owners] = segment.shared_nodes(arrays["fact_object"][arrays["label_rows"][entries]])
+        return best
 
     def _labels(self, node: int) -> Iterator[tuple[int, int, int]]:
         """The rank, row and object of the best label in each segment."""
