@@ -1,0 +1,206 @@
+"""Speed and memory on a generated graph, as ratios to peers in the same run.
+
+    pip install duckdb ladybug
+    python -m benchmarks.speed [--parts add walk start large batch] [--graphwalk PYTHON]
+
+`--graphwalk` names a Python 3.12 that has graphwalk installed. Times are medians of wall time.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PARTS = ("add", "walk", "start", "large", "batch")
+GRAPHWALK_EDGES = 300_000
+BATCH_QUESTIONS = 3000
+ENCODER_ALONE = "from answerpath.models.encoder import Encoder; Encoder.load().embed(['What does it own?'])"
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_bytes: int
+    output: str
+
+
+def run(*arguments: object) -> Run:
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *map(str, arguments)], cwd=ROOT, stdout=subprocess.PIPE, text=True
+    ) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise SystemExit(f"Failed: {child.args}")
+    return Run(
+        time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), output
+    )
+
+
+def job(*arguments: object):
+    return json.loads(run("-m", "benchmarks.speed_jobs", *arguments).output)
+
+
+def command(*arguments: object) -> Run:
+    return run("-m", "answerpath", *arguments)
+
+
+def row(measure: str, ours: str, peer: str, ratio: str, target: str) -> None:
+    print(f"| {measure} | {ours} | {peer} | {ratio} | {target} |", flush=True)
+
+
+def shown(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def compared(measure: str, ours: float, peer: str, theirs: float, target: str = "") -> None:
+    row(measure, shown(ours), f"{peer}: {shown(theirs)}", f"{ours / theirs:.3g}", target)
+
+
+class Size:
+    """The graph at one scale, in a folder, and its workspace."""
+
+    def __init__(self, folder: Path, scale: float, repeats: int) -> None:
+        self.folder, self.scale, self.repeats = folder, scale, repeats
+        self.database = folder / "db"
+        folder.mkdir()
+        self.made = job("write_graph", folder, scale, GRAPHWALK_EDGES)
+
+    def add(self) -> Run:
+        shutil.rmtree(self.database, ignore_errors=True)
+        return command("add", self.folder / "graph.csv", "--db", self.database)
+
+    def time_add(self, graphwalk: str | None) -> None:
+        pairs = [(self.add(), job("load_duckdb", self.folder / "graph.csv")) for _ in range(self.repeats)]
+        seconds = statistics.median(ours.seconds for ours, _ in pairs)
+        duckdb = statistics.median(theirs for _, theirs in pairs)
+        compared("`add`, whole process", seconds, "DuckDB's read, encode and sort", duckdb, "at most 2.5")
+        if graphwalk:
+            edges = min(GRAPHWALK_EDGES, self.made["edges"])
+            theirs = edges / job(
+                "load_graphwalk", graphwalk, self.folder / "head.csv", self.folder / "peer.db"
+            )
+            rate = self.made["edges"] / seconds
+            row(
+                "`add`, facts a second",
+                f"{rate:,.0f}",
+                f"graphwalk: {theirs:,.0f}",
+                f"{rate / theirs:.3g}",
+                "at least 25",
+            )
+        small = []
+        for _ in range(self.repeats):
+            small.append(command("add", self.folder / "more.csv", "--db", self.database).seconds)
+            command("remove", "more.csv", "--db", self.database)
+        compared(
+            "Adding 100 facts, whole process", statistics.median(small), "first `add`", seconds, "at most 0.2"
+        )
+
+    def time_walks(self) -> None:
+        times = job("time_walks", self.folder, self.scale, "NumPy", "DuckDB", "Ladybug", "pyoxigraph")
+        compared(
+            f"Three hops from a hub, {times['answers']:,.0f} answers",
+            times["set"],
+            "NumPy",
+            times["NumPy"],
+            "at most 2",
+        )
+        for peer in ("DuckDB", "Ladybug", "pyoxigraph"):
+            compared("The same", times["set"], peer, times[peer], "under 1")
+        compared("The same with 50 proofs", times["proofs"], "NumPy, set only", times["NumPy"])
+        compared("The same with every name too", times["names"], "DuckDB, numbers only", times["DuckDB"])
+
+    def time_start(self, measure: str) -> None:
+        def ask() -> float:
+            result = command("ask", self.made["question"], "--json", "--db", self.database)
+            if sorted(json.loads(result.output)["answers"]) != self.made["answers"]:
+                print(f"Timed a wrong answer: {result.output[:300]}", file=sys.stderr)
+            return result.seconds
+
+        first = ask()
+        pairs = [(ask(), run("-c", ENCODER_ALONE).seconds) for _ in range(2 * self.repeats + 1)]
+        ours, encoder = map(statistics.median, zip(*pairs, strict=True))
+        compared(measure, ours, "the encoder alone", encoder, "at most 2")
+        compared("The same, first time after `add`", first, "the encoder alone", encoder)
+
+
+def time_large(base: Size, folder: Path, start: bool) -> None:
+    large = Size(folder, 10 * base.scale, base.repeats)
+    before, ours, after = base.add().seconds, large.add(), base.add().seconds
+    compared("`add` at ten times the size", ours.seconds, "first size", (before + after) / 2, "at most 12")
+    row("Its peak memory", f"{ours.peak_bytes / 1e9:.2f} GB", "", "", "under 2 GB")
+    if start:
+        large.time_start("Start to first answer at ten times the size")
+
+
+def time_batch(data: Path, folder: Path, repeats: int) -> None:
+    metaqa, database, questions = data / "graphs" / "metaqa", folder / "metaqa", folder / "questions.jsonl"
+    command("add", metaqa / "graph.tsv.gz", "--db", database)
+    with gzip.open(metaqa / "train.jsonl.gz", "rt", encoding="utf-8") as file:
+        asked = [json.loads(line)["question"] for line in file]
+    asked = asked[:: max(1, len(asked) // BATCH_QUESTIONS)][:BATCH_QUESTIONS]
+    questions.write_text(
+        "".join(json.dumps({"id": n, "question": text}) + "\n" for n, text in enumerate(asked))
+    )
+    command("ask", asked[0], "--db", database)
+    pairs = [
+        (
+            command("ask", "--batch", questions, "--json", "--db", database).seconds,
+            run("-m", "benchmarks.speed_jobs", "ask_one_by_one", database, questions).seconds,
+        )
+        for _ in range(repeats)
+    ]
+    batch, single = (len(asked) / statistics.median(times) for times in zip(*pairs, strict=True))
+    measure = f"`ask --batch`, {len(asked):,} MetaQA questions, rate a second"
+    row(
+        measure,
+        f"{batch:.0f}",
+        f"one by one in one process: {single:.0f}",
+        f"{batch / single:.3g}",
+        "at least 2",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--scale", type=float, default=1, help="1 is 200,000 nodes and 1.4 million edges")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--graphwalk", metavar="PYTHON")
+    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
+    args = parser.parse_args()
+    print("| Measure | answerpath | Beside | Ratio | Target |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # An installed package has compiled modules, so the processes timed here get them too.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "compiled")
+        base = Size(folder / "base", args.scale, args.repeats)
+        base.add()
+        if "add" in args.parts:
+            base.time_add(args.graphwalk)
+        if "walk" in args.parts:
+            base.time_walks()
+        if "start" in args.parts:
+            base.time_start("Process start to first answer")
+        if "large" in args.parts:
+            time_large(base, folder / "large", "start" in args.parts)
+        if "batch" in args.parts:
+            time_batch(args.data.resolve(), folder, args.repeats)
+
+
+if __name__ == "__main__":
+    main()
