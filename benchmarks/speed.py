@@ -1,6 +1,6 @@
 """Speed and memory on a generated graph, as ratios to peers in the same run.
 
-    pip install duckdb ladybug
+    pip install ".[benchmarks]"
     python -m benchmarks.speed [--parts add walk start large batch] [--graphwalk PYTHON]
 
 `--graphwalk` names a Python 3.12 that has graphwalk installed. Times are medians of wall time.
@@ -99,13 +99,16 @@ class Size:
                 f"{rate / theirs:.3g}",
                 "at least 25",
             )
+        self.time_small_add("Adding 100 facts, whole process", seconds)
+        first, small = job("time_adds", self.folder, self.repeats)
+        compared("The same in a running program", small, "first `add` there", first, "at most 0.2")
+
+    def time_small_add(self, measure: str, first: float) -> None:
         small = []
         for _ in range(self.repeats):
             small.append(command("add", self.folder / "more.csv", "--db", self.database).seconds)
             command("remove", "more.csv", "--db", self.database)
-        compared(
-            "Adding 100 facts, whole process", statistics.median(small), "first `add`", seconds, "at most 0.2"
-        )
+        compared(measure, statistics.median(small), "first `add`", first, "at most 0.2")
 
     def time_walks(self) -> None:
         times = job("time_walks", self.folder, self.scale, "NumPy", "DuckDB", "Ladybug", "pyoxigraph")
@@ -140,6 +143,7 @@ def time_large(base: Size, folder: Path, start: bool) -> None:
     before, ours, after = base.add().seconds, large.add(), base.add().seconds
     compared("`add` at ten times the size", ours.seconds, "first size", (before + after) / 2, "at most 12")
     row("Its peak memory", f"{ours.peak_bytes / 1e9:.2f} GB", "", "", "under 2 GB")
+    large.time_small_add("Adding 100 facts at ten times the size, whole process", ours.seconds)
     if start:
         large.time_start("Start to first answer at ten times the size")
 

@@ -47,6 +47,22 @@ def load_graphwalk(python: str, path: str, database: str) -> float:
     return float(subprocess.check_output([python, "-c", GRAPHWALK_IMPORT, path, database]))
 
 
+def time_adds(folder: str, repeats: str) -> list[float]:
+    """Median seconds for the graph and for 100 more facts through the library, with its modules loaded."""
+    from answerpath import Workspace
+
+    def add(workspace: Workspace, name: str) -> float:
+        started = time.perf_counter()
+        workspace.add(Path(folder) / name)
+        return time.perf_counter() - started
+
+    pairs = []
+    for _ in range(int(repeats) + 1):
+        with Workspace.temporary() as workspace:
+            pairs.append((add(workspace, "graph.csv"), add(workspace, "more.csv")))
+    return [statistics.median(times) for times in zip(*pairs[1:], strict=True)]
+
+
 def time_walks(folder: str, scale: str, *peers: str) -> dict[str, float]:
     """Median seconds. The engines take turns, and every set is checked against ours."""
     generated = generate(float(scale))

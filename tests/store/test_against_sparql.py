@@ -125,7 +125,8 @@ def test_schema_and_profiles_agree(case):
         heads = Plan(operators.Having(edge))
         assert profile.sources == len(case.reference.members(heads))
         assert profile.targets == len(case.reference.members(heads.then(Follow((edge,)))))
-    assert case.graph.count_facts() == len({row for rows in case.sources.values() for row in rows})
+    distinct = {row for rows in case.sources.values() for row in rows}
+    assert case.graph.count_facts() == Counter(row.relation for row in distinct)
 
 
 def test_labels_link_only_where_an_allowed_source_gives_them(case):

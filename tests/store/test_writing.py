@@ -17,7 +17,7 @@ GAS, BLUE = ("Kiln2", "burns", "gas"), ("Kiln2", "colour", "blue")
 
 def test_a_fact_outlives_one_of_the_sources_that_state_it(tmp_path):
     store = stored(tmp_path, a=[GAS, BLUE], b=[("x", "y", "z"), GAS])
-    assert store.snapshot().facts == 3
+    assert (store.snapshot().facts, store.snapshot().facts_by_relation["burns"]) == (3, 1)
     with store.write() as writer:
         writer.drop("a")
     burns, colour = store.snapshot().graph().run([chain("Kiln2", "burns"), chain("Kiln2", "colour")])

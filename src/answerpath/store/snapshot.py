@@ -100,6 +100,11 @@ class Snapshot:
         with_facts = [source for source in self.sources if source.rows]
         if len(with_facts) < 2:
             return sum(source.facts for source in with_facts)
+        return sum(self.facts_by_relation.values())
+
+    @cached_property
+    def facts_by_relation(self) -> dict[str, int]:
+        """Distinct facts by relation id. A schema, which must be quick, counts a fact once for each source."""
         return self._graph(self.sources).count_facts()
 
     def graph(self, sources: Iterable[str | Source] | None = None) -> Graph:

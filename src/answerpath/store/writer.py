@@ -127,6 +127,6 @@ def _counted(sources: Iterable[Source], segments: Sequence[Segment]) -> Iterator
         if source.facts:
             yield source
         elif pieces[source.id] > 1:  # one piece may repeat a fact of another
-            yield replace(source, facts=Adjacency(segments, [source]).count_facts())
+            yield replace(source, facts=sum(Adjacency(segments, [source]).count_facts().values()))
         else:
             yield replace(source, facts=facts[source.id])

@@ -241,16 +241,21 @@ class Adjacency:
         repeats[order] = ~np.any([firsts(part[order]) for part in parts], axis=0)
         return repeats
 
-    def count_facts(self) -> int:
-        """Distinct facts. The largest source is read only where its subjects are in another."""
+    def count_facts(self) -> dict[str, int]:
+        """Each relation's distinct facts. The largest source is read only where another has its subjects."""
+        counts = {
+            relation: count for (relation, qualifier), count in self.fact_counts.items() if not qualifier
+        }
         parts = [(subjects, window.segment) for window in self.windows for subjects in window.contributions()]
         parts.sort(key=lambda part: len(part[0]))
         suspects = distinct(joined([segment.shared_nodes(subjects) for subjects, segment in parts[:-1]]))
-        return sum(
-            count - int(self.repeated(self.hops(suspects, Edge(relation))).sum())
-            for (relation, qualifier), count in self.fact_counts.items()
-            if not qualifier
-        )
+        for relation in counts:
+            if (
+                sum(len(window.segment.counts[edge // 2]) for window, edge in self._places[Edge(relation)])
+                > 1
+            ):
+                counts[relation] -= int(self.repeated(self.hops(suspects, Edge(relation))).sum())
+        return counts
 
     def _tracks_of(self, edge: Edge) -> list[_Track]:
         tracks = self._tracks.get(edge)

@@ -64,7 +64,7 @@ class StoredGraph:
     def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:
         return [self._facts(self._nodes.find_all([term]), limit) for term in terms]
 
-    def count_facts(self) -> int:
+    def count_facts(self) -> dict[str, int]:
         return self._adjacency.count_facts()
 
     @cached_property
