@@ -104,7 +104,7 @@ class Snapshot:
 
     @cached_property
     def facts_by_relation(self) -> dict[str, int]:
-        """Distinct facts by relation id. A schema, which must be quick, counts a fact once for each source."""
+        """Distinct facts by relation. A schema must be quick, and counts a fact once for each source."""
         return self._graph(self.sources).count_facts()
 
     def graph(self, sources: Iterable[str | Source] | None = None) -> Graph:
