@@ -5,6 +5,14 @@ from typing import Any
 
 from answerpath.core.answer import Quote
 
+SEARCH_MODES = {
+    "full": "words, names and links, weighed by the ranker",
+    "fast": "words, and one step along links",
+    "words": "BM25 alone",
+    "vectors": "meaning alone; the first use encodes every passage",
+    "links": "names alone: the passages that the question names, and those that they name",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:

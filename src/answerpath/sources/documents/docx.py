@@ -1,4 +1,4 @@
-"""Word files, as they read with all tracked changes accepted: body, text boxes, notes, headers and footers."""
+"""Word files, with all tracked changes accepted: body, text boxes, notes, headers and footers."""
 
 import io
 import re
@@ -66,7 +66,7 @@ def _name(element: Element) -> str:
 
 def _attribute(element: Element | None, name: str = "val") -> str:
     items = element.items() if element is not None else []
-    return next((value for key, value in items if key.rpartition("}")[2] == name), "")
+    return next((str(value) for key, value in items if str(key).rpartition("}")[2] == name), "")
 
 
 def _value(element: Element, path: str) -> str:

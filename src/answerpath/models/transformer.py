@@ -1,0 +1,110 @@
+"""A RoBERTa checkpoint on ONNX Runtime, converted once from safetensors without torch."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tempfile
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from answerpath.core.errors import ModelError
+from answerpath.models.fetch import ModelFiles, fetch
+from answerpath.models.runtime import open_session
+
+_CONVERTED = "converted-1.onnx"  # the number changes whenever `transformer_graph` writes something else
+# No tokenizer here joins what this splits, so words can be encoded one by one and keep their offsets.
+_WORD = re.compile(r"'(?:s|t|re|ve|m|ll|d)\b|[^\W\d_]+|\d+|(?:[^\w\s]|_)+")
+
+
+class Transformer:
+    """One checkpoint with its tokenizer. Thread-safe; fetched, converted and read when first used."""
+
+    def __init__(self, files: ModelFiles, folder: Path | None = None) -> None:
+        self._files = files
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._loaded: tuple[Any, Any] | None = None
+        self._pieces = lru_cache(maxsize=100_000)(self._encode)
+
+    def prepare(self) -> Path:
+        """Fetch and convert the model, if that has not been done. Returns its folder."""
+        folder = fetch(self._files, self._folder)
+        if not (folder / _CONVERTED).is_file():
+            _convert(folder)
+        return folder
+
+    def tokens(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        """Token ids, and for each the span of the word that it belongs to."""
+        ids: list[int] = []
+        spans: list[tuple[int, int]] = []
+        for word in _WORD.finditer(text):
+            spaced = word.start() > 0 and text[word.start() - 1].isspace()
+            pieces = self._pieces(" " + word[0] if spaced else word[0])
+            ids += pieces
+            spans += [word.span()] * len(pieces)
+        return ids, spans
+
+    def run(self, ids: list[int]) -> NDArray[np.float32]:
+        """The start and end logits of each token of one sequence."""
+        inputs = {
+            "ids": np.array(ids, np.int64),
+            "segments": np.zeros(len(ids), np.int64),
+            "places": np.arange(len(ids)),
+        }
+        output: NDArray[np.float32] = self._parts()[1].run(None, inputs)[0][0]
+        return output
+
+    def _encode(self, word: str) -> list[int]:
+        text = word.encode("utf-8", "replace").decode()  # a lone surrogate is not text to the tokenizer
+        options = {"add_special_tokens": False, "encode_special_tokens": True}
+        return list(self._parts()[0].encode(text, padding=None, truncation=None, **options).ids)
+
+    def _parts(self) -> tuple[Any, Any]:
+        if self._loaded is None:
+            with self._lock:
+                self._loaded = self._loaded or _open(self.prepare())
+        return self._loaded
+
+
+def _damaged(folder: Path, error: Exception) -> ModelError:
+    return ModelError(
+        f"The model in {folder} cannot be read: {error}. Delete that folder and run `answerpath download`."
+    )
+
+
+def _convert(folder: Path) -> None:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    from answerpath.models.transformer_graph import build_graph
+
+    try:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        model = build_graph(config, load_file(folder / "model.safetensors"))
+    except (SafetensorError, ValueError, KeyError) as error:
+        raise _damaged(folder, error) from error
+    try:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".convert-") as scratch:
+            (Path(scratch) / _CONVERTED).write_bytes(model)
+            os.replace(Path(scratch) / _CONVERTED, folder / _CONVERTED)
+    except OSError as error:
+        raise ModelError(
+            f"Could not write to {folder}: {error.strerror}. Run `answerpath download` as a user who can."
+        ) from error
+
+
+def _open(folder: Path) -> tuple[Any, Any]:
+    from tokenizers import Tokenizer
+
+    try:
+        session = open_session(folder / _CONVERTED)
+        return Tokenizer.from_file(str(folder / "tokenizer.json")).compile(), session
+    except Exception as error:  # both libraries raise plain exceptions from native code
+        raise _damaged(folder, error) from error

@@ -1,0 +1,1 @@
+"""Questions over documents: finding the passages, and reading them."""

@@ -1,0 +1,186 @@
+"""What the selector knows of a possible answer."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from answerpath.store.passages.corpus import Floats
+from answerpath.store.passages.words import name_key, terms, words
+from answerpath.text.chains import Option, Stage, linked_rows
+from answerpath.text.nations import is_demonym, nations
+from answerpath.text.values import DATE, quantity
+from answerpath.text.wording import NAME, WORD
+
+_EXPECTED = {
+    "year": r"\b(?:what|which) year",
+    "date": r"^when\b|\bwhen$|\b(?:what|which)(?: \w+){0,2} (?:date|day|month|birthday)\b|\bbirthday$",
+    "number": r"\bhow (?:many|much|long|old|tall|high|far|big|large)\b|\bpopulation\b",
+    "nation": r"\bnationality\b|\b(?:what|which) country\b",
+    "place": r"^where\b|\bwhere$|\bplace of\b|\b(?:what|which)(?: \S+)? (?:city|town|state|county|region)\b",
+    "person": r"^who\b|\bwhom?$",
+}
+_ASKED_NOUN = re.compile(
+    rf"\b(?:what|which|how many)(?: (?:is|was|are|were) the(?: name of the)?)?(?: (?:type|kind) of)?"
+    rf"((?: (?:{WORD}|{NAME})){{1,4}})"
+)
+_PREFIX = 4
+
+
+def _scaled(margin: float) -> float:
+    return max(min(margin, 20), -20) / 10
+
+
+def describe(options: Sequence[Option]) -> Floats:
+    """One row of features for each option of one question."""
+    of_stage = cache(_StageFeatures)
+    best = max(option.span.margin for option in options)
+    bridges = {
+        name_key(hop.place.text) for option in options for hop in option.stage.hops if not hop.is_alias
+    }
+    rows = [
+        [
+            _scaled(option.span.margin - best),
+            _scaled(best),
+            float(name_key(option.place.text) in bridges),
+            *_reading(option),
+            *_source(option),
+            *of_stage(option.stage).own,
+            *of_stage(option.stage).fit(option),
+        ]
+        for option in options
+    ]
+    return np.array(rows, np.float32)
+
+
+def _reading(option: Option) -> list[float]:
+    return [
+        _scaled(option.span.margin),
+        math.tanh(option.span.margin / 3),
+        _scaled(option.span.margin - option.best_margin),
+        option.span.share,
+        max(math.log(option.span.share + 1e-9), -10) / 5,
+        float(option.together),
+        *(float(option.cut == cut) for cut in ("first", "second", "head")),
+    ]
+
+
+def _source(option: Option) -> list[float]:
+    stage, passage = option.stage, option.place.passage
+    root, row = stage.root, passage.row
+    named = stage.walk.fit.named.get(row)
+    others = [other for other in root.passages[:2] if other.row != row]
+    return [
+        stage.walk.chances.get(row, 0),
+        stage.walk.first_chances.get(row, 0),
+        root.walk.chances.get(row, 0),
+        root.walk.first_chances.get(row, 0),
+        float(passage is stage.passages[0]),
+        float(row in stage.pinned),
+        float(named is not None and named.whole),
+        float(any(row in other.links for other in others)),
+        float(any(other.row in passage.links for other in others)),
+        max((root.walk.chances.get(other.row, 0) for other in others), default=0),
+        max((root.walk.chances.get(r, 0) for r in linked_rows(option.place) if r != row), default=0),
+        float(name_key(option.place.text) in passage.subjects),
+        float(option.place.span is None),
+        1 / (1 + option.place.sentence),
+    ]
+
+
+class _StageFeatures:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        query, masked, root = stage.query, stage.wording.masked, stage.root
+        self.expected = next((kind for kind, pattern in _EXPECTED.items() if re.search(pattern, masked)), "")
+        noun = _ASKED_NOUN.search(masked)
+        self.noun = set(terms(stage.wording.written(noun[1]))) if noun else set()
+        self.stems = {word.term for word in query.words if word.term}
+        self.plain = {word[:_PREFIX] for word in re.findall(rf"\b{WORD}", masked)}
+        self.names = [set(terms(name)) for name in stage.wording.names]
+        # Words from the question word on say most about what is wanted.
+        asking = re.search(r"\b(?:what|which|how)\b|\b(?:whom?|where|when)$|^(?:who|where|when)", masked)
+        self.nearby = set(terms(stage.wording.written(masked[asking.start() if asking else 0 :]))[:4])
+        read = frozenset().union(*(p.terms for p in root.passages))
+        asked = {word.term for word in root.query.words if word.term}
+        bridges = [hop for hop in stage.hops if not hop.is_alias]
+        self.own = [
+            *(float(self.expected == kind) for kind in _EXPECTED),
+            float(bool(bridges)),
+            float(len(bridges) > 1),
+            float(len(bridges) < len(stage.hops)),
+            float(bool(stage.splits)),
+            float(bool(root.splits)),
+            _scaled(min((hop.margin for hop in bridges), default=0)),
+            min((hop.chance for hop in bridges), default=0),
+            float(any(hop.rank for hop in bridges)),
+            min(len(self.stems), 24) / 12,
+            float(len(self.plain) <= 2),
+            float(bool(asking and asking.start() > 12)),
+            len(asked - read) / max(len(asked), 1),
+            min(sum(not set(terms(name)) <= read for name in root.wording.names), 3) / 2,
+            min(sum(not set(terms(name)) & read for name in root.wording.names), 2),
+            float(" or " in masked),
+        ]
+
+    def fit(self, option: Option) -> list[float]:
+        place, stage = option.place, self.stage
+        passage, parts = place.passage, words(place.text)
+        stems = {part.term for part in parts if part.term}
+        start, end = passage.sentences[place.sentence]
+        first, last = place.span or (start, start)
+        sentence = passage.sentence_terms[place.sentence]
+        around = set(terms(passage.text[max(first - 40, start) : min(last + 25, end)]))
+        kinds = [stage.searcher.analysed(row).sentence_terms[0] for row in list(linked_rows(place))[:5]]
+        date = DATE.search(place.text)
+        capitals = sum(part.capital for part in parts) / max(len(parts), 1)
+        shapes = {
+            "year": bool(re.fullmatch(r"\d{3,4}", place.text)),
+            "date": bool(date),
+            "number": quantity(place.text) is not None,
+            "nation": bool(nations(place.text)) and len(parts) <= 2,
+            "place": capitals > 0.5 and not date and not is_demonym(place.text),
+            "person": capitals > 0.5 and not date and not nations(place.text),
+        }
+        prefixes = {word[:_PREFIX] for word in re.findall(r"\w+", passage.text[start:end].lower())}
+        masked = stage.wording.masked
+        return [
+            min(len(parts), 12) / 6,
+            float(len(parts) == 1),
+            capitals,
+            float(bool(date)),
+            float(bool(date and date["month"])),
+            float(shapes["number"]),
+            float(is_demonym(place.text)),
+            float("," in place.text),
+            float(" and " in place.text),
+            float(self.expected in shapes and shapes[self.expected]),
+            float(self.expected in shapes and not shapes[self.expected]),
+            float(
+                last < end
+                and passage.text[last] not in ',.;)("'
+                and passage.text[last + 1 : last + 2].isupper()
+            ),
+            float(bool(re.search(r"[A-Z]\w* $", passage.text[start:first]))),
+            len(stems & self.stems) / max(len(stems), 1),
+            float(stems <= self.stems | stage.root.query.idf.keys()),
+            float(bool(self.noun & stems)),
+            float(bool(self.noun & around)),
+            max((len(self.noun & kind) / max(len(self.noun), 1) for kind in kinds), default=0),
+            len(self.nearby & sentence) / max(len(self.nearby), 1),
+            len(self.nearby & around) / max(len(self.nearby), 1),
+            len(self.plain & prefixes) / max(len(self.plain), 1),
+            stage.query.share(sentence | passage.subject_terms),
+            stage.query.share(passage.terms),
+            len(self.stems - passage.terms) / max(len(self.stems), 1),
+            float(any(name & (sentence | passage.subject_terms) for name in self.names)),
+            float(bool(self.names) and not any(name <= passage.terms for name in self.names)),
+            float(
+                (option.cut == "first" and "father" in masked)
+                or (option.cut == "second" and "mother" in masked)
+            ),
+        ]
