@@ -33,6 +33,8 @@ Exit status: 0 done (an honest "no answer" too), 2 bad input or usage, 1 any oth
 
 def main(arguments: Sequence[str] | None = None) -> int:
     terminal.prepare_streams()
+    if arguments is None:
+        _tune_process()
     try:
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
@@ -54,6 +56,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
             terminal.note("This is a fault in answerpath. Set ANSWERPATH_DEBUG=1 to see where it arose.")
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     return status
+
+
+def _tune_process() -> None:
+    """What would be rude in another program's process, and saves time in our own."""
+    # Our matrices are small: more threads take longer to start than they save, and fight the batch's workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:2] in (["add"], ["ask"], ["query"], ["search"]):
+        # Arrow imports pandas, where it is installed, only to ask whether a list is a series.
+        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:
