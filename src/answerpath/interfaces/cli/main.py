@@ -63,8 +63,15 @@ def _tune_process() -> None:
     # Our matrices are small: more threads take longer to start than they save, and fight the batch's workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] in (["add"], ["ask"], ["query"], ["search"]):
-        # Arrow imports pandas, where it is installed, only to ask whether a list is a series.
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _WithoutPandas())
+
+
+class _WithoutPandas:
+    """Arrow imports pandas, where it is installed, only to ask whether a list is a series."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("this command does not load pandas", name=name)
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:
