@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
@@ -91,8 +92,14 @@ def _write_nodes(out: ArrayWriter, keys: pa.Array, earlier: Sequence[Segment]) -
     kinds[values] = content[starts[values] + 1]
     out.put("kinds", kinds)
 
-    measured = np.flatnonzero((kinds == Kind.NUMBER) | (kinds == Kind.DATE))
+    measured, numbers = np.flatnonzero(kinds == Kind.DATE), np.flatnonzero(kinds == Kind.NUMBER)
     magnitudes, precisions = np.full(len(keys), np.nan), np.zeros(len(keys), np.int8)
+    try:
+        if len(numbers):
+            digits = pc.binary_replace_slice(keys.take(to_arrow(numbers)), 0, 2, b"")
+            magnitudes[numbers] = np.from_dlpack(digits.cast(pa.large_string()).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        measured = np.append(measured, numbers)
     for start in range(0, len(measured), _STRINGS_AT_ONCE):
         nodes = measured[start : start + _STRINGS_AT_ONCE]
         measures = [measure(key[2:].decode(), key[1]) for key in keys.take(to_arrow(nodes)).to_pylist()]

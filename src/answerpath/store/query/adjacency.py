@@ -201,17 +201,30 @@ class Adjacency:
 
     def heads(self, edge: Edge) -> Ints:
         """The set that an edge leads out of."""
-        parts = sorted((track.heads() for track in self._tracks_of(edge)), key=len)
-        if len(parts) < 2:
-            return joined(parts)
-        rest = distinct(joined(parts[:-1]))
-        positions, known = locate(parts[-1], rest)
-        return parts[-1] if known.all() else np.insert(parts[-1], positions[~known], rest[~known])
+        most, rest = self.heads_in_two(edge)
+        return np.insert(most, most.searchsorted(rest), rest) if len(rest) else most
+
+    def heads_in_two(self, edge: Edge) -> tuple[Ints, Ints]:
+        """The same set as the largest segment's part, which is neither read nor copied, and the rest."""
+        *others, most = sorted((track.heads() for track in self._tracks_of(edge)), key=len) or [NOTHING]
+        rest = distinct(joined(others))
+        return most, rest[~locate(most, rest)[1]]
 
     def edge_counts(self, nodes: Ints) -> dict[Edge, int]:
         """How many members of a set each edge leads out of."""
-        pairs = [window.edges_out(nodes) for window in self.windows]
-        numbers = pairs[0][1] if len(pairs) == 1 else low(distinct(joined([pack(*pair) for pair in pairs])))
+        if not self.windows:
+            return {}
+        first, *others = self.windows
+        pairs = [pair for window in others if len((pair := window.edges_out(nodes))[0])]
+        if pairs:  # a member that several segments know may have an edge in each
+            later = np.zeros(len(nodes), np.bool_)
+            later[joined([members for members, _ in pairs])] = True
+            positions = later.nonzero()[0]
+            members, numbers = first.edges_out(nodes[positions])
+            packed = distinct(joined([pack(*pair) for pair in (*pairs, (positions[members], numbers))]))
+            numbers = np.concatenate([low(packed), first.edges_out(nodes[~later])[1]])
+        else:
+            numbers = first.edges_out(nodes)[1]
         counts = np.bincount(numbers)[1:]
         present = counts.nonzero()[0]
         return dict(zip(map(self.edges.__getitem__, present.tolist()), counts[present].tolist(), strict=True))

@@ -1,7 +1,7 @@
 """Types: which entities are of which, by the relations that have the roles TYPE and SUBTYPE."""
 
-from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from answerpath.store.index.arrays import (
     Flags,
     Ints,
     distinct,
+    firsts,
     high,
     joined,
     locate,
@@ -67,8 +68,9 @@ class Classes:
             positions = ordered.searchsorted(kinds)
             lengths = starts[positions + 1] - starts[positions]
             origins, kinds = origins.repeat(lengths), ancestors[spans(starts[positions], lengths)]
-        counts = Counter(high(distinct(pack(kinds, origins))).tolist())
-        return {self._nodes.named(kind)[0].key: count for kind, count in counts.items()}
+        kinds = high(distinct(pack(kinds, origins)))
+        cuts = [*firsts(kinds).nonzero()[0].tolist(), len(kinds)]
+        return {self._nodes.named(int(kinds[start]))[0].key: end - start for start, end in pairwise(cuts)}
 
     def declarations(self, nodes: Ints) -> Hops:
         """The facts that give the nodes a type."""

@@ -26,6 +26,7 @@ from answerpath.store.query.table import tabulate
 
 PROFILE_SAMPLE = 512
 PROFILE_EXAMPLES = 5
+_RUN = 16
 _FRONTIER_WEIGHT_KEPT = 1_000_000  # edges and types listed
 
 
@@ -89,21 +90,25 @@ class StoredGraph:
 
     def _profile(self, edge: Edge) -> Profile:
         adjacency = self._adjacency
-        heads = adjacency.heads(edge)
         if edge.qualifier:
-            targets, fans = np.unique_counts(adjacency.hops(heads, edge).targets)
-            sample, fans = _sample(targets), _sample(fans)
+            targets, fans = np.unique_counts(adjacency.hops(adjacency.heads(edge), edge).targets)
+            size = len(targets)
+            sample, fans = targets[_sample(size)], fans[_sample(size)]
         else:
-            targets = adjacency.heads(edge.reversed())
-            sample = _sample(targets)
+            most, rest = adjacency.heads_in_two(edge.reversed())
+            size = len(most) + len(rest)
+            chosen = _sample(size)
+            sample = np.append(
+                most[chosen[chosen < len(most)]], rest[chosen[chosen >= len(most)] - len(most)]
+            )
             fans = adjacency.fan(sample, edge.reversed())
         reached = self._frontier(sample)
         blank = np.array([key.startswith("_:") for key in self._nodes.keys(sample)], np.bool_)
         best = sample[np.lexsort((-fans, blank))[:PROFILE_EXAMPLES]].tolist()
         return Profile(
             kind=reached.kind,
-            sources=len(heads),
-            targets=len(targets),
+            sources=sum(map(len, adjacency.heads_in_two(edge))),
+            targets=size,
             facts=adjacency.fact_counts[edge.relation, edge.qualifier],
             blank=float(blank.mean()) if len(blank) else 0.0,
             types=reached.types,
@@ -164,8 +169,9 @@ class StoredGraph:
         return list(map(self._nodes.fact, dict.fromkeys(row for _, _, row in chosen)))
 
 
-def _sample(items: Ints) -> Ints:
-    """Evenly spread, so the same every time."""
-    if len(items) <= PROFILE_SAMPLE:
-        return items
-    return items[np.arange(PROFILE_SAMPLE) * len(items) // PROFILE_SAMPLE]
+def _sample(size: int) -> Ints:
+    """Positions in evenly spread runs: the same every time, and on few pages of a large index."""
+    if size <= PROFILE_SAMPLE:
+        return np.arange(size)
+    runs = PROFILE_SAMPLE // _RUN
+    return (np.arange(runs) * size // runs).repeat(_RUN) + np.tile(np.arange(_RUN), runs)
