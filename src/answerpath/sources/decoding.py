@@ -35,6 +35,8 @@ _MARKS = (
 _LEGACY = ["cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "big5"]
 _WESTERN = "cp1252"
 _GUESS_BYTES = 1 << 18
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_STRAY_CONTROLS = 4  # more than this at the start, and a file with a NUL is not text
 _UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 # Symbols inside a word are what Central European or Mac letters look like when read as Western.
 _NOT_WESTERN = re.compile("[A-Za-z][³¹£¥¿¯¾¼‡ˆ‰‹ƒ„†Ÿ][a-z]|[a-z]Ž|\ufffd")
@@ -138,14 +140,17 @@ def _as_utf8(
     if first.startswith(codecs.BOM_UTF8):
         encoding = "utf-8"
     encoding = next((wide for mark, wide in _MARKS if first.startswith(mark)), encoding or _unmarked(first))
-    if b"\0" in first[:4096] and not codecs.lookup(encoding or "utf-8").name.startswith(("utf-16", "utf-32")):
-        raise InputError(
-            "this is not a text file; name its format with --format, or its --encoding", path=name
-        )
+    wide = codecs.lookup(encoding or "utf-8").name.startswith(("utf-16", "utf-32"))
+    if not wide and b"\0" in first and len(_CONTROL.findall(first[:4096])) > _STRAY_CONTROLS:
+        message = "this is not a text file; name its format with --format, or its --encoding"
+        raise InputError(message, path=name)
     decoder, line, previous = None, 1, b""
     for block in chain([first], blocks, [b""]):
         line += count_lines(previous)
         previous = block
+        if not wide and b"\0" in block:
+            block = block.replace(b"\0", b" ")
+            warnings.extend({"NUL characters were read as spaces"} - set(warnings))
         if encoding is None and block.isascii():
             yield block
             continue

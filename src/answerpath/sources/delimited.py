@@ -162,7 +162,7 @@ def _chunks(
         for at, row in splitter.rows(line, block.decode(), blocks):
             if len(row) != width:
                 used = extent(row)
-                if not used or (row[0].startswith("#") and used == 1):
+                if not used or (row[0].startswith(("#", "```")) and used == 1):
                     continue
                 if used > width or len(row) < needed:
                     hint = f" (a cell that holds {splitter.delimiter!r} needs quotes)" if used > width else ""

@@ -32,6 +32,12 @@ from answerpath.sources.vocabulary import RDF, RDF_ROLES, XSD
 _FORMAT_OF = {".csv": "csv", ".ttl": "turtle", ".turtle": "turtle"}
 _KINDS = [kind.name.lower() for kind in Kind]
 _IDENTITY = ["subject", "relation", "object", "kind", "language", "qualifiers"]
+_KEYS = {
+    Kind.ENTITY: ".",
+    Kind.NUMBER: r"^-?(0|[1-9]\d*)(\.\d*[1-9])?$",
+    Kind.DATE: r"^-?\d{4,}(-\d\d){0,2}(T\S+)?$",
+    Kind.BOOLEAN: "^(true|false)$",
+}
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _LIVE = r"^(\s*[-=+@＝＋－＠]|['\t\r])"
 
@@ -110,6 +116,14 @@ def read_exported(grid: Grid, reading: Reading) -> Iterator[pa.RecordBatch]:
         for row in np.flatnonzero(~good & np.logical_or.reduce(list(map(filled, chunk.columns)))).tolist():
             problem = f"a fact needs a subject, a relation and a kind ({', '.join(_KINDS)})"
             reading.bad_row(problem, chunk.line(row), grid.locator)
+        for kind, pattern in _KEYS.items():
+            wrong = flags(pc.equal(cells["kind"], int(kind))) & ~flags(
+                pc.match_substring_regex(cells["object"], pattern)
+            )
+            for row in np.flatnonzero(good & wrong).tolist():
+                good[row] = False
+                problem = f"the {_KINDS[kind]} {shown(cells['object'][row].as_py())} is not as exported"
+                reading.bad_row(problem, chunk.line(row), grid.locator)
         for row in np.flatnonzero(good & filled(cells["qualifiers"])).tolist():
             if not _are_qualifiers(text := cells["qualifiers"][row].as_py()):
                 good[row] = False

@@ -41,6 +41,8 @@ def detect(suffix: str, start: bytes) -> str | None:
         if named == "docx" or b"word/document.xml" in start:
             return "docx"
         return "xlsx" if named == "xlsx" or b"xl/workbook" in start else None
+    if named == "jsonl" and re.match(rb"(?:\xef\xbb\xbf)?\s*\[\s*[\[{]", start):
+        return "json"
     if named not in (None, "rdfxml", "xlsx") and suffix not in (".txt", ".text"):
         return named
     head = start[:_HEAD_BYTES]

@@ -11,7 +11,17 @@ from answerpath.sources.grid import LIST_MARK, Grid
 from answerpath.sources.options import DEFAULTS
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.values import is_value
-from answerpath.sources.vocabulary import ID_WORDS, NAME_WORDS, key_stem, singular, words
+from answerpath.sources.vocabulary import (
+    EVENT_WORDS,
+    ID_WORDS,
+    NAME_WORDS,
+    PEOPLE_WORDS,
+    TRAIT_WORDS,
+    key_stem,
+    refers_by_role,
+    singular,
+    words,
+)
 
 _NAME_PARTS = (
     ("first name", "firstname", "given name", "forename", "first", "vorname", "prenom"),
@@ -68,7 +78,22 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
     named = [at for at in first if names[at].endswith(" name") and _distinct_share(columns[at]) >= _DISTINCT]
     if id_at is None and first and _holds_names(grid, first[0]) and first[0] not in stems:
         alone = distinct[first[0]] == 1 or _repeats_are_lists(grid, first[0])
-        if alone and all(names[at] == "title" for at in guesses):
+        person = not PEOPLE_WORDS.isdisjoint([names[first[0]], *nouns])
+        if alone and all(
+            names[at] == "title" and (person or _distinct_share(columns[at]) < _DISTINCT) for at in guesses
+        ):
+            named = first
+    if (
+        id_at is not None
+        and first
+        and not guesses
+        and first[0] not in stems
+        and nouns.isdisjoint(EVENT_WORDS)
+    ):
+        # The column after the id names the row, unless it describes it or refers to someone.
+        heading = names[first[0]]
+        other = heading in TRAIT_WORDS | PEOPLE_WORDS or refers_by_role(heading)
+        if not other and _distinct_share(columns[first[0]]) == 1 and _holds_names(grid, first[0]):
             named = first
     guesses = [at for at in guesses if names[at] != "title"] + named + guesses
     return Identity(id_at, tuple(guesses[:1]))

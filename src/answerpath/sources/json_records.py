@@ -130,7 +130,7 @@ def read_json_lines(content: Iterable[bytes], reading: Reading) -> Iterator[Grid
             records.add_columns(columns, first + np.arange(block.count(b"\n")))
             continue
         for line, raw in enumerate(block.split(b"\n"), first):
-            if not (text := raw.decode().strip().rstrip(",")) or text.startswith(("#", "//")):
+            if not (text := raw.decode().strip().rstrip(",")) or text.startswith(("#", "//", "```")):
                 continue
             check_nesting(raw, reading, line)
             try:
@@ -162,6 +162,11 @@ def _text_fields(block: bytes) -> dict[str, pa.Array] | None:
     if len(table) != block.count(b"\n") or b"\n\n" in block or b"\nnull" in block:
         return None
     return {name: table[name].combine_chunks().fill_null("") for name in first}
+
+
+def unwrapped(text: str) -> str:
+    """JSON with its comment lines and code fences made blank."""
+    return re.sub(r"(?m)^[ \t]*(?:```|//).*", "", text)
 
 
 def is_json_lines(text: str) -> bool:

@@ -66,9 +66,10 @@ class _Linker:
         for table in plain:
             if not table.is_primary or (table.keys and not table.labels and words(table.part["id"]) != "id"):
                 self._join_by_key(table)
-        for table in plain:
-            if not table.keys and table.labels:
-                self._join_by_name(table)
+        by_name = [table for table in plain if not table.keys and table.labels]
+        _separate_namesakes(by_name)
+        for table in by_name:
+            self._join_by_name(table)
         for table in plain:
             self.changes[table.source].ids[table.part["locator"], "subject", None] = table.renamed
         for graph in self.graphs:
@@ -104,8 +105,9 @@ class _Linker:
         table.renamed = {table.keys[key]: id for key, id in ids.items()}
 
     def _join_by_name(self, table: Target) -> None:
-        cells = {name: True for id, name in table.labels.items() if id == name}
+        cells = {name: True for id, name in table.labels.items() if id == name and id not in table.renamed}
         others = [t for t in self.tables if t.keys] + [g for g in self.graphs if g.part["shape"] != "edges"]
+        others = [other for other in others if not _differ(table, other)]
         others = [
             other
             for other in others
@@ -113,7 +115,7 @@ class _Linker:
             or other.is_called(table.part["name"])
             or _matches(other, cells) >= _MOST * (min(len(cells), len(other.keys)) or len(cells))
         ]
-        table.renamed = self._resolve(table, table.part["name"], cells, others)
+        table.renamed.update(self._resolve(table, table.part["name"], cells, others))
 
     def _link_ends(self, graph: Target) -> None:
         """The bare names and numbers in triples and edge lists, where they stand for rows."""
@@ -240,6 +242,29 @@ class _Linker:
 
     def _warn(self, owner: Target, message: str) -> None:
         self.changes[owner.source].warnings.append(message)
+
+
+def _differ(one: Target, other: Target) -> bool:
+    """Whether two tables hold different kinds of thing, as they do if one has a column for the other."""
+    if (
+        one.noun == other.noun
+        or (_are_people(one) and _are_people(other))
+        or not (one.is_table and other.is_table)
+    ):
+        return False
+    return any(
+        b.is_called(name) and not refers_by_role(name)
+        for a, b in ((one, other), (other, one))
+        for name in a.cells
+    )
+
+
+def _separate_namesakes(tables: Sequence[Target]) -> None:
+    """Rows with no ids are one thing if they share a name, but the city of New York is not the state."""
+    for one, other in combinations(tables, 2):
+        if _differ(one, other):
+            for id in one.labels.keys() & other.labels.keys():
+                one.renamed[id], other.renamed[id] = f"{one.title}:{id}", f"{other.title}:{id}"
 
 
 def _matches(target: Target, cells: Cells) -> int:

@@ -12,11 +12,12 @@ from answerpath.sources.batches import batch
 from answerpath.sources.grid import LIST_MARK, Chunk, Grid, filled
 from answerpath.sources.networks import node_facts
 from answerpath.sources.reading import Reading
+from answerpath.sources.tables import body
 from answerpath.sources.triples import qualifiers_of
 from answerpath.sources.vocabulary import relation_for
 
 _FIELD = re.compile(
-    r"(?P<name>.*?)(?:\s*:\s*(?P<type>\w+)(?P<list>\[\])?(?:\((?P<space>.*)\))?(?:\{.*\})?)?", re.S
+    r"(?P<name>.*?)(?:\s*:\s*(?P<type>[\w ]+)(?P<list>\[\])?(?:\((?P<space>.*)\))?(?:\{.*\})?)?", re.S
 )
 _APOC = {"_id": "ID", "_labels": "LABEL", "_start": "START_ID", "_end": "END_ID", "_type": "TYPE"}
 _STRUCTURE = ("ID", "LABEL", "START_ID", "END_ID", "TYPE", "IGNORE")
@@ -36,7 +37,9 @@ def _field(header: str) -> _Field:
         return _Field("", _APOC[header], "", False)
     found = _FIELD.fullmatch(header)
     assert found is not None  # every part of the pattern is optional
-    return _Field(found["name"], (found["type"] or "").upper(), found["space"] or "", bool(found["list"]))
+    return _Field(
+        found["name"], relation_for(found["type"] or "").upper(), found["space"] or "", bool(found["list"])
+    )
 
 
 def _ids(cells: pa.Array, field: _Field) -> pa.Array:
@@ -47,7 +50,8 @@ def _ids(cells: pa.Array, field: _Field) -> pa.Array:
 
 
 def read_neo4j(grid: Grid, reading: Reading) -> Iterator[pa.RecordBatch]:
-    fields, rows = list(map(_field, grid.header)), grid.whole()
+    rows = body(grid, reading)
+    fields = list(map(_field, grid.header))
     columns = [
         pc.replace_substring(cells, ";", LIST_MARK) if field.listed else cells
         for field, cells in zip(fields, rows.columns, strict=True)

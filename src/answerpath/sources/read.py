@@ -97,7 +97,8 @@ def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch
 
     data = b"".join(decoding.utf8_blocks([data], reading))
     check_nesting(data, reading)
-    text = data.decode()
+    text = json_records.unwrapped(data.decode())
+    data = text.encode()
     if not text.strip():
         return ()
     if format == "json" and json_records.is_json_lines(text):

@@ -19,7 +19,7 @@ from answerpath.sources.batches import batch
 from answerpath.sources.vocabulary import NAME
 
 _ENDS = ("kind", "subject", "object")
-_BETWEEN = "\0"
+_BETWEEN = "\0\x1f\0"
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from answerpath.sources.grid import Grid
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.values import is_value
-from answerpath.sources.vocabulary import key_stem, words
+from answerpath.sources.vocabulary import TRAIT_WORDS, holds_quantities, key_stem, relation_for, words
 
 JOINS = "it joins two tables"
 EXPORT_HEADER = ("subject", "relation", "object", "kind", "role", "datatype", "language", "qualifiers")
@@ -32,6 +32,8 @@ _WEAK_RELATIONS = ("type", "label", "link", "interaction", "kind")
 _HEADER_WORDS = frozenset(["id", "name", "title", "key", "code", "sku", "label", "description", "date"])
 _TEXT_COLUMNS = ("text", "content", "contents", "body", "passage", "page content", "document", "paragraph")
 _ABOUT_TEXT = frozenset(["id", "doc id", "document id", "title", "url", "source"])
+_NEO4J_MARK = re.compile(r":([\w ]+)(?:\(.*\))?(?:{.*})?$")
+_PHRASE = re.compile(r"(?:is|has|was)[ _].*|.*[ _](?:of|in|by|to|at|on|for|with)", re.IGNORECASE)
 _LONG_TEXT = 80  # mean characters in a column of documents
 _RELATION_LIKE = re.compile(r"[a-z/:<][^A-Z]*|[a-z]\S*|[A-Z]+(?:_[A-Z]+)+|P\d+")
 _VERB_LIKE = re.compile(
@@ -88,12 +90,13 @@ def _as_asked(wanted: str, grid: Grid, reading: Reading) -> Shape:
 def _by_header(header: list[str], grid: Grid) -> Shape | None:
     if tuple(header[: len(EXPORT_HEADER)]) == EXPORT_HEADER:
         return Shape("export")
-    marks = {
-        found[1].upper() for cell in header if (found := re.search(r":(\w+)(?:\(.*\))?(?:{.*})?$", cell))
-    }
+    marks = {relation_for(found[1]).upper() for cell in header if (found := _NEO4J_MARK.search(cell))}
     if {"START_ID", "END_ID"} <= marks or {"_start", "_end", "_type"} <= set(header):
         return Shape("relationships")
-    if ("ID" in marks and any(":ID" in cell for cell in header)) or {"_id", "_labels"} <= set(header):
+    if ("ID" in marks and ("LABEL" in marks or any(":ID" in cell for cell in header))) or {
+        "_id",
+        "_labels",
+    } <= set(header):
         return Shape("nodes")
     names = [words(cell) for cell in header]
     if ends := _ends(names):
@@ -107,14 +110,18 @@ def _by_header(header: list[str], grid: Grid) -> Shape | None:
         amounts = all(map(is_value, grid.cells(ends[1])[1:])) and not names[ends[1]].startswith(
             ("t", "d", "n")
         )
-        if not of_things and not amounts and min(ends) == 0 and "text" not in names:
+        if not of_things and not amounts and min(ends) == 0 and set(names).isdisjoint(_TEXT_COLUMNS):
             return Shape("edges", ends)
     if len(names) == 3 and names[1] in _RELATIONS[:3] and "name" not in names:
         return Shape("triples", (0, 1, 2))
     for column in (names.index(word) for word in _TEXT_COLUMNS if word in names):
         cells = grid.cells(column)
-        bare = names[column] == "text" and _ABOUT_TEXT.issuperset(set(names) - {"text"})
-        if bare or (sum(map(len, cells)) > _LONG_TEXT * len(cells) and "name" not in names):
+        beside = {name for at, name in enumerate(names) if at != column and any(grid.cells(at))}
+        bare = names[column] == "text" and (beside <= _ABOUT_TEXT or {"id", "title"} <= beside)
+        if bare or (
+            sum(map(len, cells)) > _LONG_TEXT * len(cells)
+            and (names[column] == "text" or "name" not in names)
+        ):
             return Shape("documents", (column,))
     return None
 
@@ -131,6 +138,11 @@ def _ends(names: list[str]) -> tuple[int, int] | None:
         if starts and ends:
             return starts[0], ends[0]
     return None
+
+
+def ends_at_nodes(header: str) -> bool:
+    """Whether an object column is headed as in a list of edges, where a number is a node."""
+    return not {"object", "obj", "o", "value"} & set(words(header).split())
 
 
 def _names_relations(grid: Grid, column: int) -> bool:
@@ -154,6 +166,8 @@ def _has_header(grid: Grid, reading: Reading) -> bool:
     outer = [cell for at, cell in enumerate(first) if at != 1 or len(first) != 3]
     if any(words(cell) in _HEADER_WORDS or words(cell).endswith((" id", " name")) for cell in outer):
         return True
+    if sum(cell in cells for cell, cells in zip(first, columns, strict=True)) * 2 >= len(first):
+        return False
     values = [cell for cell in first if is_value(cell)]
     if values:
         return len(values) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in values)
@@ -162,6 +176,8 @@ def _has_header(grid: Grid, reading: Reading) -> bool:
     if not rows:
         return False
     if first[0] in columns[0] + columns[2] or first[2] in columns[0] + columns[2]:
+        return False
+    if _share(_PHRASE, [first[1], *columns[1]]) >= 0.5 and _PHRASE.fullmatch(first[1]):
         return False
     lower = [cell.islower() for cell in first]
     if all(lower) and any(cells and not any(map(str.islower, cells)) for cells in columns[:2]):
@@ -201,9 +217,16 @@ def _by_content(grid: Grid, reading: Reading) -> Shape:
     few = possible and len(relations) >= 2 * len(set(relations))
     if grid.named:
         things = any(words(name) in _HEADER_WORDS or key_stem(name) == "" for name in grid.header[:2])
-        triples = width == 3 and signs >= 3 and not things and _share(_VERB_LIKE, relations) >= 0.5
+        headings = [words(name) for name in grid.header[1:3]]
+        things |= width == 3 and (headings[0] in TRAIT_WORDS or holds_quantities(headings[1]))
+        verbs = _share(_VERB_LIKE, [cell.lower() for cell in relations]) >= 0.5
+        said = verbs and headings[0] in (*_RELATIONS, *_WEAK_RELATIONS[2:4]) if width == 3 else False
+        triples = (
+            width == 3 and not things and (said or (few and signs + verbs >= 3) or (verbs and signs >= 3))
+        )
         close = width == 3 and (triples or (signs >= 3 if things else few or signs >= 1))
     else:
+        signs += _share(_PHRASE, relations) >= 0.5
         triples = possible and (signs >= 3 if width > 3 else signs >= 1 or len(relations) == 1)
         close = triples and (width > 3 or _share(_RELATION_LIKE, relations) < 0.5)
     if triples:

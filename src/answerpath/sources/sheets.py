@@ -20,6 +20,7 @@ from answerpath.sources.reading import Reading, shown
 _DEFAULT_NAME = re.compile(
     r"(?:sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист|シート|工作表|data) ?\d*", re.I
 )
+_NOTES_NAME = re.compile(r"read[ _-]?me|notes?|about|info|instructions|cover|legend", re.I)
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _UNSAVED_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _SHEET_DIGITS = 15  # what a spreadsheet keeps and shows of a number
@@ -42,7 +43,11 @@ def read_workbook(data: bytes, reading: Reading) -> Iterator[Grid]:
             if sheet.visible != calamine.SheetVisibleEnum.Visible and wanted is None:
                 reading.warn(f"the hidden sheet {shown(sheet.name)} was left out; --sheet reads it")
             elif grid := _sheet(book.get_sheet_by_name(sheet.name), reading):
-                yield grid
+                notes = len(grid.header) == 1 and _NOTES_NAME.fullmatch(sheet.name)
+                if notes and len(chosen) > 1:
+                    reading.warn(f"the sheet {shown(sheet.name)} was left out as notes; --sheet reads it")
+                else:
+                    yield grid
     except calamine.PasswordError:
         raise reading.error("the workbook is encrypted; save a copy with no password") from None
     except calamine.CalamineError as error:

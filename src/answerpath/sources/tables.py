@@ -4,6 +4,7 @@ Cells are read as they stand. `links` later points them at the rows of other tab
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,7 +20,7 @@ from answerpath.sources.identity import choose, row_ids
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.shapes import JOINS, Shape
 from answerpath.sources.triples import read_edges
-from answerpath.sources.values import decimal_mark, kept_as_text, type_cells
+from answerpath.sources.values import decimal_mark, is_value, kept_as_text, type_cells
 from answerpath.sources.vocabulary import (
     IS_A,
     NAME,
@@ -33,6 +34,7 @@ from answerpath.sources.vocabulary import (
 
 NO_LANGUAGE = "zxx"  # the tag of a name that is only a code, so that any real name is shown before it
 _PROSE = 80  # mean characters in a column of sentences
+_SHORTEST_RESPELT = 4  # in a shorter word, such as mW and MW, case may matter
 _NOTHING = pa.array(["N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N", "-", "--", "–", "—"])
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 _COMPANY_ENDS = r"(?i), (?:inc|ltd|llc|jr|sr|co|the)\b"
@@ -40,7 +42,7 @@ _COMPANY_ENDS = r"(?i), (?:inc|ltd|llc|jr|sr|co|the)\b"
 
 def read_table(grid: Grid, why: str, reading: Reading) -> Iterator[pa.RecordBatch]:
     type = relation_for((None if grid.inner else reading.options.type) or grid.name)
-    rows = _body(grid, reading)
+    rows = body(grid, reading)
     if not len(rows):
         return
     identity = choose(grid, rows.columns, type, reading)
@@ -67,7 +69,7 @@ def read_table(grid: Grid, why: str, reading: Reading) -> Iterator[pa.RecordBatc
             yield from writer.column(relation_for(header), rows.columns[at])
 
 
-def _body(grid: Grid, reading: Reading) -> Chunk:
+def body(grid: Grid, reading: Reading) -> Chunk:
     """The rows that describe things: not blank ones, repeated headers, totals or notes under the table."""
     rows = grid.whole()
     cells = np.sum([filled(column) for column in rows.columns], axis=0)
@@ -77,6 +79,9 @@ def _body(grid: Grid, reading: Reading) -> Chunk:
             [flags(pc.equal(c, name)) for c, name in zip(rows.columns, grid.header, strict=True)], axis=0
         )
         keep &= (same < cells) | (cells < min(2, len(grid.header)))
+    if keep.any() and _is_units_row(grid):
+        keep[keep.argmax()] = False
+        reading.warn("the row under the header was taken for units, and left out")
     last = np.flatnonzero(keep)
     for row, above in zip(last[:0:-1].tolist()[:5], last[-2::-1].tolist(), strict=False):
         text = next(cell for column in rows.columns if (cell := column[row].as_py()))
@@ -97,6 +102,15 @@ def _body(grid: Grid, reading: Reading) -> Chunk:
         )
     grid.resample(rows)
     return rows
+
+
+def _is_units_row(grid: Grid) -> bool:
+    """Whether the first row starts with an empty cell, and has only words that stand above numbers."""
+    first, *rows = [row for row in grid.sample[:50] if any(row)] or [[]]
+    used = [at for at, cell in enumerate(first) if cell]
+    if not (rows and used) or first[0] or any(is_value(first[at]) for at in used):
+        return False
+    return all(is_value(row[at]) for row in rows for at in used if row[at])
 
 
 def _joined(grid: Grid, type: str, id_at: int | None) -> tuple[int, int] | None:
@@ -173,7 +187,29 @@ class RowFacts:
             yield self._facts(relation, rows[known], typed.keys.filter(known), typed.kinds[known])
         else:
             prose = role in NAMING_ROLES or pc.mean(pc.utf8_length(items)).as_py() > _PROSE
+            if not prose and key_stem(relation) is None:
+                items = self._one_spelling(relation, items)
             yield self._facts(relation, rows, items, int(Kind.TEXT if prose else Kind.ENTITY))
+
+    def _one_spelling(self, relation: str, cells: pa.Array) -> pa.Array:
+        """`Tools`, `TOOLS` and `tools.` in one column are one thing, spelt as it most often is."""
+        encoded = cells.dictionary_encode()
+        spellings: list[str] = encoded.dictionary.to_pylist()
+        usual: dict[str, str] = {}
+        odd = [text.isupper() or text.endswith(".") or not text.isascii() for text in spellings]
+        for at in np.lexsort((np.array(odd), -np.bincount(encoded.indices.to_numpy()))).tolist():
+            text = spellings[at]
+            plain = " ".join(unicodedata.normalize("NFKC", text).lower().removesuffix(".").split())
+            if len(plain) >= _SHORTEST_RESPELT and plain.replace(" ", "").isalpha():
+                spellings[at] = usual.setdefault(plain, text)
+        respelt = pa.array(spellings, pa.string())
+        if (at := pc.index(pc.equal(respelt, encoded.dictionary), False).as_py()) < 0:
+            return cells
+        self._reading.warn(
+            f"in {shown(relation)}, spellings such as {shown(encoded.dictionary[at].as_py())} and "
+            f"{shown(spellings[at])} were read as one; --keep-text keeps them apart"
+        )
+        return respelt.take(encoded.indices)
 
     def _separator(self, relation: str, role: Role, cells: pa.Array) -> str | None:
         """The pattern between the items of a column of lists. A comma counts only under a plural heading."""

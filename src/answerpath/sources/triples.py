@@ -18,7 +18,7 @@ from answerpath.core.terms import Kind
 from answerpath.sources.batches import BATCH_ROWS, batch, first_bytes, flags, qualifiers_json
 from answerpath.sources.grid import LIST_MARK, Chunk, Grid, filled, tidy
 from answerpath.sources.reading import Reading
-from answerpath.sources.shapes import JOINS, Shape
+from answerpath.sources.shapes import JOINS, Shape, ends_at_nodes
 from answerpath.sources.values import decimal_mark, kept_as_text, may_be_value, type_cells
 from answerpath.sources.vocabulary import NAMING_ROLES, holds_quantities, key_stem, relation_for, role_of
 
@@ -36,7 +36,7 @@ def read_triples(grid: Grid, shape: Shape, reading: Reading) -> Iterator[pa.Reco
     names = [grid.header[at] for at in shape.columns] if grid.named else []
     part = reading.part("triples", grid.locator, why=shape.why, columns=names)
     with tempfile.TemporaryFile() as spool:
-        sorter = _Sorter(reading, grid, spool)
+        sorter = _Sorter(reading, grid, spool, between_nodes=bool(names) and ends_at_nodes(names[2]))
         for chunk, qualifiers in _rows(grid, shape.columns, reading, part):
             yield from sorter.pass_names(chunk, qualifiers)
         yield from sorter.settle()
@@ -132,7 +132,8 @@ def scope_blanks(ids: pa.Array, reading: Reading) -> pa.Array:
 class _Sorter:
     """Sorts relations into those that lead to entities and those that lead to values."""
 
-    def __init__(self, reading: Reading, grid: Grid, spool: IO[bytes]) -> None:
+    def __init__(self, reading: Reading, grid: Grid, spool: IO[bytes], *, between_nodes: bool) -> None:
+        self._between_nodes = between_nodes
         self.reading, self.grid, self.spool = reading, grid, spool
         self.roles: dict[str, Role] = {}
         self.values: dict[str, str] = {}
@@ -233,6 +234,8 @@ class _Sorter:
         objects = first["object"].unique()[:_PROBE]
         share = flags(pc.is_in(self._subjects, objects)).sum() / len(objects)
         numbered = pc.all(pc.utf8_is_digit(pa.concat_arrays([first["subject"], objects]))).as_py()
+        if numbered and self._between_nodes:
+            return True
         return bool(share >= (_NUMBERED_NODE_SHARE if numbered else _NODE_SHARE))
 
     def _finish(self, facts: pa.RecordBatch, objects: pa.Array, kinds: np.ndarray) -> pa.RecordBatch:

@@ -12,7 +12,7 @@ from answerpath.core.terms import Kind
 from answerpath.sources.dates import read_date
 from answerpath.sources.numerals import read_numeral
 from answerpath.sources.reading import Reading, shown
-from answerpath.sources.vocabulary import holds_codes, holds_quantities, relation_for
+from answerpath.sources.vocabulary import holds_codes, holds_dates, holds_quantities, key_stem, relation_for
 
 VALUE_SHARE = 0.8  # of the cells, for a column to hold values
 HINTED_SHARE = 0.5  # the same, where its name says that it does
@@ -22,6 +22,7 @@ _NO_VALUE = frozenset(
 )
 _UNKNOWN = _NO_VALUE | {"?", "unknown", "tbd", "tba"}
 _BOOLEANS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
+_SERIALS = range(10_000, 73_051)  # 1927 to 2099
 _CODE = re.compile(r"0\d+")
 _CANONICAL_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
 
@@ -74,7 +75,11 @@ def type_cells(
         return _uniform(cells, Kind.TEXT)
     if not len(cells):
         return None
+    if codes and pc.all(pc.match_substring_regex(cells, r"^\d+\.0$")).as_py() and key_stem(name) is not None:
+        cells = pc.replace_substring(cells, ".0", "")  # a data frame with a gap writes its keys as decimals
     if pc.all(pc.match_substring_regex(cells, _CANONICAL_INTEGER)).as_py():
+        if holds_dates(name) and (days := _from_serials(cells, name, reading)) is not None:
+            return _uniform(days, Kind.DATE)
         return _uniform(cells, Kind.TEXT if codes else Kind.NUMBER)
     encoded = cells.dictionary_encode()
     step = len(encoded.dictionary) // _PROBE + 1
@@ -118,6 +123,19 @@ def type_cells(
     written = pa.array([key or text for key, text in zip(keys, texts, strict=True)], pa.string())
     kinds = np.array([kind if key else Kind.TEXT for key in keys], np.int8)
     return Typed(kind, written.take(encoded.indices), kinds[rows], absent)
+
+
+def _from_serials(cells: pa.Array, name: str, reading: Reading) -> pa.Array | None:
+    """Dates that lost their format in a spreadsheet, and were saved as counts of days."""
+    days = cells.cast(pa.int64()).to_numpy()
+    if int(days.min()) not in _SERIALS or int(days.max()) not in _SERIALS:
+        return None
+    dates = pa.array(np.datetime64("1899-12-30") + days).cast(pa.string())
+    reading.warn(
+        f"numbers in {shown(name)} were read as a spreadsheet's dates ({cells[0]} is {dates[0]}); "
+        "if they are not dates, rename the column or use --keep-text"
+    )
+    return dates
 
 
 def _numbers(texts: list[str], name: str, reading: Reading, decimal: str | None) -> list[str | None] | None:

@@ -100,6 +100,12 @@ NAME_WORDS = (
 )
 ID_WORDS = _set("id uuid guid pk")
 PEOPLE_WORDS = _set("person user employee staff member customer client contact author agent account")
+# Headings of columns that describe a row, and so neither name it nor hold relations.
+TRAIT_WORDS = _set(
+    "category status state country city town region department dept genre colour color gender sex group team "
+    "brand language currency class size grade role email address location"
+)
+EVENT_WORDS = _set("order sale invoice transaction booking payment shipment visit review loan purchase log")
 _OWN_KIND_WORDS = _set(
     "manager parent boss supervisor reports mentor father mother spouse successor predecessor"
 )
@@ -112,6 +118,7 @@ _CODE_WORDS = _set(
     "id ids uuid guid sku zip zipcode postcode postal plz phone telephone tel mobile fax isbn issn ean upc "
     "gtin barcode iban ssn version code serial"
 )
+_DATE_WORDS = _set("datum fecha birthday dob born founded released launched hired deadline")
 _QUANTITY_WORDS = _set(
     "year date born died founded released age price cost amount total count quantity qty salary "
     "revenue budget "
@@ -144,6 +151,13 @@ def holds_codes(name: str) -> bool:
     if len(parts) > 1 and parts[-1] in ("number", "no", "nr"):
         parts.pop()
     return bool(parts) and parts[-1] in _CODE_WORDS and "of" not in parts
+
+
+def holds_dates(name: str) -> bool:
+    parts = words(local_name(name)).split()
+    if "to" in parts:  # sales to date
+        return False
+    return bool(parts) and ("date" in parts or parts[-1] in _DATE_WORDS or " ".join(parts).endswith("ed on"))
 
 
 def holds_quantities(name: str) -> bool:
