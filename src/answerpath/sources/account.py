@@ -31,7 +31,7 @@ def describe(reading: Account) -> list[str]:
         facts.append(f"title rows passed over: {titles}")
     lines = [f"format: {', '.join(facts)}"] if facts[0] else []
     for part in reading.get("parts", ()):
-        head, *details = _part(part)
+        head, *details = _part(part, {link["column"] for link in reading.get("links", ())})
         why = f" ({part['why']})" if part.get("why") else ""
         lines.append(f"{part['locator'] or 'read as'}: {head}{why}")
         lines.extend(f"  {detail}" for detail in details)
@@ -41,7 +41,7 @@ def describe(reading: Account) -> list[str]:
     return lines
 
 
-def _part(part: Account) -> Iterator[str]:
+def _part(part: Account, linked: set[str]) -> Iterator[str]:
     shape: str = part["shape"]
     if shape in ("table", "nodes"):
         yield f"a table of {part['type']}" if shape == "table" else "nodes"
@@ -57,7 +57,8 @@ def _part(part: Account) -> Iterator[str]:
         )
     lists = {title: part.get(key, ()) for key, title in (("columns", "columns"), ("lists", "lists"))}
     for name, kind in part.get("values", {}).items():
-        lists.setdefault(f"{kind}s".replace("texts", "text"), []).append(name)
+        if name not in linked:
+            lists.setdefault(f"{kind}s".replace("texts", "text"), []).append(name)
     lists.update({"edge properties": part.get("qualifiers", ()), "not read": part.get("unused", ())})
     for title, names in lists.items():
         if names:

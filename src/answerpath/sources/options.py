@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from answerpath.core.errors import InputError
@@ -50,6 +50,7 @@ class ReadOptions:
         for option in ("columns", "keep_text", "split"):
             given = getattr(self, option)
             object.__setattr__(self, option, tuple(given.split(",") if isinstance(given, str) else given))
+        object.__setattr__(self, "link", dict(self.link))
         if self.delimiter is not None:
             delimiter = _DELIMITER_NAMES.get(self.delimiter, self.delimiter)
             if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
@@ -72,8 +73,8 @@ class ReadOptions:
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults, as JSON data."""
-        defaults = asdict(DEFAULTS)
-        changed = {name: value for name, value in asdict(self).items() if value != defaults[name]}
+        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        changed = {name: value for name, value in own.items() if value != getattr(DEFAULTS, name)}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in changed.items()}
 
     @property

@@ -218,13 +218,15 @@ def _by_content(grid: Grid, reading: Reading) -> Shape:
     if grid.named:
         things = any(words(name) in _HEADER_WORDS or key_stem(name) == "" for name in grid.header[:2])
         headings = [words(name) for name in grid.header[1:3]]
-        things |= width == 3 and (headings[0] in TRAIT_WORDS or holds_quantities(headings[1]))
+        familiar = width == 3 and (headings[0] in TRAIT_WORDS or holds_quantities(headings[1]))
         verbs = _share(_VERB_LIKE, [cell.lower() for cell in relations]) >= 0.5
         said = verbs and headings[0] in (*_RELATIONS, *_WEAK_RELATIONS[2:4]) if width == 3 else False
         triples = (
-            width == 3 and not things and (said or (few and signs + verbs >= 3) or (verbs and signs >= 3))
+            width == 3
+            and not (things or familiar)
+            and (said or (few and signs + verbs >= 3) or (verbs and signs >= 3))
         )
-        close = width == 3 and (triples or (signs >= 3 if things else few or signs >= 1))
+        close = width == 3 and (triples or (signs >= 3 if things else few or (signs >= 1 and not familiar)))
     else:
         signs += _share(_PHRASE, relations) >= 0.5
         triples = possible and (signs >= 3 if width > 3 else signs >= 1 or len(relations) == 1)

@@ -81,6 +81,8 @@ def type_cells(
         if holds_dates(name) and (days := _from_serials(cells, name, reading)) is not None:
             return _uniform(days, Kind.DATE)
         return _uniform(cells, Kind.TEXT if codes else Kind.NUMBER)
+    if not codes and (plain := _plain_decimals(cells, reading) or _plain_dates(cells)):
+        return plain
     encoded = cells.dictionary_encode()
     step = len(encoded.dictionary) // _PROBE + 1
     if step > 1 and not any(
@@ -123,6 +125,33 @@ def type_cells(
     written = pa.array([key or text for key, text in zip(keys, texts, strict=True)], pa.string())
     kinds = np.array([kind if key else Kind.TEXT for key in keys], np.int8)
     return Typed(kind, written.take(encoded.indices), kinds[rows], absent)
+
+
+def _all_match(cells: pa.Array, pattern: str) -> bool:
+    return all(pc.all(pc.match_substring_regex(some, pattern)).as_py() for some in (cells[:10], cells))
+
+
+def _plain_decimals(cells: pa.Array, reading: Reading) -> Typed | None:
+    """The quick way with numbers as programs write them, if the point cannot be one between thousands."""
+    if reading.options.decimal == "comma" or not _all_match(cells, r"^-?(0|[1-9]\d{0,17})(\.\d{1,30})?$"):
+        return None
+    if not pc.any(pc.match_substring_regex(cells, r"\.(\d{1,2}|\d{4,})$")).as_py():
+        return None
+    keys = pc.if_else(pc.match_substring(cells, "."), pc.ascii_rtrim(pc.ascii_rtrim(cells, "0"), "."), cells)
+    return _uniform(pc.if_else(pc.equal(keys, "-0"), "0", keys), Kind.NUMBER)
+
+
+def _plain_dates(cells: pa.Array) -> Typed | None:
+    """The quick way with dates in ISO 8601."""
+    if not _all_match(cells, r"^[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?Z?)?$"):
+        return None
+    keys = pc.replace_substring(pc.utf8_slice_codeunits(cells, 0, len("1995-12-15T20:30:00")), " ", "T")
+    try:
+        keys.cast(pa.timestamp("s"))
+    except pa.ArrowInvalid:
+        return None
+    days = pc.replace_substring(keys, "T00:00:00", "")
+    return _uniform(keys if pc.any(pc.match_substring(days, "T")).as_py() else days, Kind.DATE)
 
 
 def _from_serials(cells: pa.Array, name: str, reading: Reading) -> pa.Array | None:
