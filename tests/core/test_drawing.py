@@ -58,3 +58,8 @@ def test_a_large_answer_says_what_is_left_out():
     answer = Answer(question="?", status="answered", answers=[f"n{i}" for i in range(20_000)])
     assert "and 19,950 more in .answers" in Parsed(answer).texts
     assert len(answer_html(answer)) < 2000
+
+
+def test_a_notebook_finds_the_drawing():
+    answer = Answer(question="Who?", status="answered", answers=["Vexa"])
+    assert "Vexa" in answer._repr_html_()

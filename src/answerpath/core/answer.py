@@ -1,6 +1,7 @@
 """The one answer that the library, the command line, HTTP and MCP all give."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from answerpath.core.terms import Fact
@@ -9,6 +10,8 @@ Status = Literal["answered", "ambiguous", "no_answer", "error"]
 
 EVIDENCE_LIMIT = 50
 """How many answers get evidence, and how many members a count shows, unless all are asked for."""
+
+_SCALARS = frozenset({str, int, float, type(None)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +91,27 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON data."""
-        data = asdict(self)
+        data = _fields(self)
         if self.rivals is None:
             del data["rivals"]
         return data
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows the answer."""
+        from answerpath.core.drawing import answer_html
+
+        return answer_html(self)
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    """As `dataclasses.asdict`, without the deep copy of every name that makes it slow."""
+    values = ((name, getattr(record, name)) for name in record.__slots__)
+    return {name: value if type(value) in _SCALARS else _plain(value) for name, value in values}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [item if type(item) in _SCALARS else _plain(item) for item in value]
+    if hasattr(value, "__dataclass_fields__"):
+        return _fields(value)
+    return dict(value) if isinstance(value, Mapping) else value

@@ -5,6 +5,7 @@ run the caller's script again nor inherit its threads, so a notebook or a script
 This process works too, and does whatever a worker fails to do: a worker can only make a batch faster.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -22,7 +23,13 @@ MOST_WORKERS = 8  # by default: each holds its own models, and this process must
 _IN_FLIGHT = 4  # items sent ahead, so that a worker never waits for this process's interpreter lock
 _AHEAD = 2000  # results kept for a slow consumer before the workers pause
 _PAUSE_SECONDS = 0.05
+_ALLOCATIONS_A_PASS = 200_000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def collect_less_often() -> None:
+    """For a process of our own. Answering makes many small objects and few cycles to collect."""
+    gc.set_threshold(_ALLOCATIONS_A_PASS)
 
 
 def usable_cores() -> int:
@@ -120,6 +127,7 @@ class _Worker(Generic[Done]):
 
 def _serve() -> None:
     """A worker's life. It ends when its input does, so it cannot outlive the process that started it."""
+    collect_less_often()
     with open(os.dup(1), "wb") as replies, suppress(EOFError):
         os.dup2(2, 1)  # whatever a library prints must not be taken for a result
         rebuild, items = pickle.load(sys.stdin.buffer)

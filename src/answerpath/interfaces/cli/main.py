@@ -8,6 +8,7 @@ from importlib import import_module
 
 from answerpath import __version__
 from answerpath.core.errors import AnswerpathError, InputError
+from answerpath.core.workers import collect_less_often
 from answerpath.interfaces.cli import terminal
 from answerpath.interfaces.cli.commands import COMMANDS
 
@@ -60,6 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _tune_process() -> None:
     """What would be rude in another program's process, and saves time in our own."""
+    collect_less_often()
     # Our matrices are small: more threads take longer to start than they save, and fight the batch's workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] in (["add"], ["ask"], ["query"], ["search"]):
