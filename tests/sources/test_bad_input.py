@@ -20,6 +20,10 @@ BAD = {
     "half.json": ('[{"name": "a\\ud83d"}]', "half a character"),
     "deep.json": ("[" * 5000 + "]" * 5000, "limit of 100 levels"),
     "deep.rdf": (RDF.format("<e:a>" * 500 + "</e:a>" * 500), "limit of 100 levels"),
+    "deep.nt": (
+        "<u:a> <u:b> " + "<<( <u:a> <u:b> " * 500 + "<u:c>" + " )>>" * 500 + " .",
+        "limit of 100 levels",
+    ),
     "growing.rdf": (f'<!DOCTYPE r [{GROWING}<!ENTITY x "&e8;">]>{SAYS}', "expands past the limit"),
     "cut.graphml": ("<graphml>\n<graph>\n<node id=", "line 3: not valid XML"),
     "bad.ttl": ("@prefix : <http://e.org/> .\n:a :b :c .\n:a :b .\n", "line 3: not valid Turtle"),

@@ -2,11 +2,12 @@
 
 import io
 import os
+import sys
 
 import pypdfium2
 import pytest
 
-from answerpath import InputError
+from answerpath import InputError, Workspace
 
 
 def statuses(results):
@@ -27,6 +28,20 @@ def test_a_corrected_file_replaces_its_facts_and_no_others(ws, write, answers, m
     monkeypatch.chdir(path.parent)
     assert statuses(ws.add("./a.csv")) == {"a.csv": "replaced"}
     assert answers('from("Kiln2") | follow(burns)') == ["oil", "wood"]
+
+
+def test_a_workspace_that_is_open_sees_what_another_adds(ws, write, answers):
+    ws.add(write("a.csv", "Vexa,supplies,Depot1\nDepot7,based_in,Tarn\n"))
+    assert answers('from("Depot7") | follow(^supplies)') == []
+    with Workspace(ws.folder) as other:
+        other.add(write("b.csv", "Arbo,supplies,Depot7\n"))
+    assert answers('from("Depot7") | follow(^supplies)') == ["Arbo"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems keep file names as text")
+def test_a_file_name_that_is_not_utf8_is_no_obstacle(ws, write):
+    [added] = ws.add(write(os.fsdecode(b"caf\xe9s.csv"), "name,town\nOru,Tarn\n"))
+    assert (added.name, added.facts) == ("caf\ufffds.csv", 3)
 
 
 def test_files_with_one_name_are_two_sources_unless_they_are_given_the_same_name(ws, write):

@@ -45,6 +45,11 @@ def test_turtle_facts_cite_their_own_lines(read):
     assert [row["line"] for row in read("a.ttl", TURTLE).rows] == [3, 3, 4, 5, 6, 7, 8]
 
 
+def test_quoted_triples_and_marks_in_strings_are_not_taken_for_nesting(read):
+    content = '<u:a> <u:says> <<( <u:b> <u:c> <u:d> )>> .\n<u:a> <u:code> "cout << x" .\n' * 200
+    assert set(read("a.nt", content).objects("u:code")) == {"text cout << x"}
+
+
 def test_blank_nodes_of_two_files_stay_apart(read):
     one, other = (read(name, "_:b <http://e.org/p> 1 .\n").rows[0]["subject"] for name in ("a.ttl", "b.ttl"))
     assert one != other

@@ -147,6 +147,10 @@ def test_options_choose_the_id_the_name_and_the_type(read):
     assert {("part:007", "name", "text P1"), ("part:007", "is_a", "part")} <= facts
 
 
+def test_an_option_that_names_no_column_is_reported(read):
+    assert "--split names 'tags'" in read("a.csv", CLEAN, split=["tags"], keep_text=["Unit Price"]).warnings
+
+
 def test_rows_that_share_a_name_are_namesakes_unless_they_list_values(read):
     inns = read("inns.csv", "name,town\nHarbour Inn,Dorra\nHarbour Inn,Tarn\n")
     assert len({id for id, _, _ in inns.facts}) == 2

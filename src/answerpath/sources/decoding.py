@@ -60,11 +60,16 @@ def byte_blocks(path: Path, options: ReadOptions, *, whole: bool = False) -> Ite
             start = file.peek(10)
             unpack = next((opener for magic, opener in _UNPACKERS.items() if re.match(magic, start)), None)
             stream, size = unpack(file) if unpack else file, 0
+            held: list[bytes] = []
             while block := stream.read(BLOCK_BYTES):
                 size += len(block)
                 packed = file.tell() if unpack and file.seekable() else None
                 limits.check_size(size, packed, path.name, options, whole=whole)
-                yield block
+                held.append(block)
+                # Unpacking runs ahead at first, so that a file past the limit is refused before it is parsed.
+                while held and (not unpack or size > 2 * limits.RATIO_FLOOR):
+                    yield held.pop(0)
+            yield from held
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
         message = f"the compressed data is damaged or cut short ({error}); copy or download it again"
         raise InputError(message, path=path.name) from error

@@ -4,7 +4,7 @@ from answerpath.core.errors import InputError
 from answerpath.sources.options import ReadOptions
 
 LINE_BYTES = 16 << 20  # one line or row of a line-based format
-NESTING = 100  # levels of JSON or XML
+NESTING = 100  # levels of JSON, XML or quoted triples
 ENTITY_CHARACTERS = 10_000  # what one XML entity may expand to
 LARGEST_EXPONENT = 400  # a larger or smaller number stays text
 COLUMNS = 20_000

@@ -81,7 +81,8 @@ def _batches(source: SourceData, part: Mapping[str, Any]) -> Iterator[pa.RecordB
 
 
 def _pairs(facts: pa.RecordBatch, relations: Iterable[str]) -> Iterator[tuple[str, str]]:
-    found = facts.filter(pc.is_in(facts["relation"], pa.array(list(relations), pa.string())))
+    wanted = pc.is_in(facts["relation"], pa.array(list(relations), pa.string()))
+    found = facts.select(["subject", "object"]).filter(wanted)
     return zip(found["subject"].to_pylist(), found["object"].to_pylist(), strict=True)
 
 

@@ -44,6 +44,10 @@ _DATE = re.compile(r"\+?(-?\d{4,}(?:-\d\d(?:-\d\d(?:T\d\d:\d\d:\d\d)?)?)?)(?:\.\
 _TRUTH = {"true": "true", "1": "true", "false": "false", "0": "false"}
 # The one remote context that is known without fetching it.
 _SCHEMA_ORG = re.compile(rb'("@context"\s*:\s*\[?\s*)"https?://schema\.org/?"')
+# The marks around a quoted triple, and the IRIs, comments and strings inside which they do not count.
+_QUOTING = re.compile(
+    rb"""<<|>>|<[^<>\s]*+>|#.*|("{3}|'{3})(?s:\\.|(?!\1).)*+\1|(["'])(?:\\.|(?!\2).)*+\2|\\."""
+)
 _CLOSING = re.compile(rb"\s*[;,.\])}]")
 
 
@@ -62,6 +66,20 @@ def literal_value(text: str, datatype: str) -> tuple[str, int]:
     elif kind == Kind.BOOLEAN and text.strip().lower() in _TRUTH:
         return _TRUTH[text.strip().lower()], kind
     return text, Kind.TEXT
+
+
+def _shallow(blocks: Iterable[tuple[int, bytes]], reading: Reading) -> Iterator[tuple[int, bytes]]:
+    """Refuse triples quoted too deeply within one another, which would overflow the parser's stack."""
+    depth = 0
+    for line, block in blocks:
+        for token in _QUOTING.finditer(block) if depth or b"<<" in block else ():
+            if token[0] == b"<<":
+                depth += 1
+            elif token[0] == b">>":
+                depth = max(depth - 1, 0)
+            if depth > limits.NESTING:
+                raise limits.too_deep(reading.name, line + block.count(b"\n", 0, token.start()))
+        yield line, block
 
 
 class _Feed(io.RawIOBase):
@@ -105,7 +123,11 @@ def read_rdf(
 ) -> Iterator[pa.RecordBatch]:
     """`content` is raw for the line-based syntaxes, and checked UTF-8 for RDF/XML and JSON-LD."""
     reading.part("rdf")
-    feed = None if syntax in ("rdfxml", "jsonld") or not lines else _Feed(line_blocks(content, reading))
+    feed = (
+        None
+        if syntax in ("rdfxml", "jsonld") or not lines
+        else _Feed(_shallow(line_blocks(content, reading), reading))
+    )
     data: Any = feed or b"".join(content)
     if syntax == "jsonld":
         data = _SCHEMA_ORG.sub(rb'\1{"@vocab": "http://schema.org/", "id": "@id", "type": "@type"}', data)

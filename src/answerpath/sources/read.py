@@ -26,8 +26,15 @@ def read_file(path: str | os.PathLike[str], options: ReadOptions = DEFAULTS, nam
     """The file as a source. Nothing is read until its facts are. `name` is the short name to show."""
     path = Path(path)
     stem = decoding.plain_name(path if path.suffix else options.name or path).stem
-    reading = Reading(source_key(path, options), options.name or name or path.name, stem, options)
+    reading = Reading(
+        source_key(path, options), _legible(options.name or name or path.name), _legible(stem), options
+    )
     return reading.finish(_facts(path, reading))
+
+
+def _legible(name: str) -> str:
+    """A file's name may hold bytes that are not text."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _facts(path: Path, reading: Reading) -> Iterator[pa.RecordBatch]:
@@ -86,7 +93,7 @@ def _whole_file(data: bytes, format: str, path: Path, reading: Reading) -> Itera
         from answerpath.sources.sheets import read_parquet, read_workbook
 
         return read_grids((read_workbook if format == "xlsx" else read_parquet)(data, reading), reading)
-    _document(data, format, reading.options.name or str(path), reading)
+    _document(data, format, _legible(reading.options.name or str(path)), reading)
     return ()
 
 

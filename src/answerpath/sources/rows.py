@@ -9,7 +9,7 @@ from answerpath.sources.grid import LIST_MARK, Grid, tidy
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.shapes import Shape, decide
 from answerpath.sources.triples import read_edges, read_triples
-from answerpath.sources.vocabulary import key_stem, words
+from answerpath.sources.vocabulary import key_stem, relation_for, words
 
 _TITLES = ("title", "name", "headline", "heading", "subject", "metadata title")
 _DOCUMENT_STEMS = ("", "doc", "document", "passage", "chunk", "article")
@@ -17,10 +17,16 @@ _DOCUMENT_STEMS = ("", "doc", "document", "passage", "chunk", "article")
 
 def read_grids(grids: Iterable[Grid], reading: Reading) -> Iterator[pa.RecordBatch]:
     shape = None
+    headings: set[str] | None = set()
     for grid in grids:
         if not any(map(any, grid.sample)) or (grid.inner and shape and shape.name == "documents"):
             continue
         shape = Shape("table", why="inside the records") if grid.inner else decide(grid, reading)
+        # In triples and Neo4j's files, an option may name a relation or a property.
+        if shape.name not in ("table", "edges"):
+            headings = None
+        elif headings is not None:
+            headings.update(map(relation_for, grid.header))
         if shape.name == "triples":
             yield from read_triples(grid, shape, reading)
         elif shape.name == "edges":
@@ -39,6 +45,17 @@ def read_grids(grids: Iterable[Grid], reading: Reading) -> Iterator[pa.RecordBat
             from answerpath.sources.neo4j import read_neo4j
 
             yield from read_neo4j(grid, reading)
+    if headings:
+        _check_headings(headings, reading)
+
+
+def _check_headings(headings: set[str], reading: Reading) -> None:
+    for option in ("link", "split", "keep_text"):
+        for name in getattr(reading.options, option):
+            if relation_for(name) not in headings:
+                reading.warn(
+                    f"--{option.replace('_', '-')} names {shown(name)}, which is not one of its columns"
+                )
 
 
 def _documents(grid: Grid, text_at: int, why: str, reading: Reading) -> Iterator[Document]:
