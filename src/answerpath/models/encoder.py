@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,18 +17,18 @@ from answerpath.models.runtime import open_session
 
 Floats = NDArray[np.float32]
 
+_MODEL = "onnx/model_quantized.onnx"
 ENCODER = ModelFiles(
     "Xenova/all-MiniLM-L6-v2",
     "751bff37182d3f1213fa05d7196b954e230abad9",
     {
-        "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        _MODEL: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
         "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
     },
 )
 DIMENSION = 384
 _MODEL_BYTES = 22_972_370  # a different size is another model: checking the hash would slow every start
 _MAX_TOKENS = 256
-_MAX_WORD_PIECES = 6
 _FIRST, _LAST, _UNKNOWN = 101, 102, 100
 
 
@@ -51,8 +51,7 @@ class Encoder:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
         self._lock = threading.Lock()
-        self._loaded: tuple[Any, Any] | None = None
-        self._pieces = lru_cache(maxsize=50_000)(self._word_pieces)
+        self._parts: dict[Callable[[Path], Any], Any] = {}
 
     @staticmethod
     def load() -> Encoder:
@@ -66,47 +65,37 @@ class Encoder:
             vectors[row] = self._run(self._tokens(text)).mean(axis=0)
         return unit(vectors)
 
-    def embed_words(self, words: Sequence[str]) -> Floats:
-        """One vector for each word of a sentence, in its context."""
-        pieces = [self._pieces(word) for word in words]
-        starts = np.cumsum([0, *map(len, pieces)])[:-1]
-        tokens = self._run([token for word in pieces for token in word])[1:-1]
-        vectors = np.zeros((len(words), DIMENSION), np.float32)
-        fits = starts < len(tokens)
-        if fits.any():
-            vectors[fits] = np.add.reduceat(tokens, starts[fits])
-        return unit(vectors)
-
     def rarity(self, word: str) -> float:
         """From 0 for the commonest English words to 1 for one that the vocabulary has to spell out.
 
         The vocabulary lists its whole words by falling frequency, from position 1996 on.
         """
-        pieces = self._pieces(word)
-        if len(pieces) > 1 or pieces[0] == _UNKNOWN:
+        pieces = self._tokens(word)
+        if len(pieces) != 1 or pieces[0] == _UNKNOWN:
             return 1.0
         return float(np.log1p(max(pieces[0] - 1995, 0)) / np.log(60_000))
 
     def _tokens(self, text: str) -> list[int]:
-        tokens: list[int] = self._parts()[0].encode(
-            text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
-        ).ids
+        tokens: list[int] = (
+            self._part(_tokenizer)
+            .encode(text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None)
+            .ids
+        )
         return tokens
-
-    def _word_pieces(self, word: str) -> list[int]:
-        return self._tokens(word)[:_MAX_WORD_PIECES] or [_UNKNOWN]
 
     def _run(self, tokens: list[int]) -> Floats:
         ids = np.array([[_FIRST, *tokens[: _MAX_TOKENS - 2], _LAST]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vectors: Floats = self._parts()[1].run(None, inputs)[0][0]
+        vectors: Floats = self._part(_session).run(None, inputs)[0][0]
         return vectors
 
-    def _parts(self) -> tuple[Any, Any]:
-        if self._loaded is None:
+    def _part(self, read: Callable[[Path], Any]) -> Any:
+        """The tokenizer or the model. A question whose words are all cached needs only the first."""
+        if read not in self._parts:
             with self._lock:
-                self._loaded = self._loaded or _read(fetch(ENCODER, self._folder))
-        return self._loaded
+                if read not in self._parts:
+                    self._parts[read] = _checked(read, fetch(ENCODER, self._folder))
+        return self._parts[read]
 
 
 @lru_cache(maxsize=4)
@@ -114,15 +103,23 @@ def _shared(folder: Path) -> Encoder:
     return Encoder(folder)
 
 
-def _read(folder: Path) -> tuple[Any, Any]:
+def _tokenizer(folder: Path) -> Any:
     from tokenizers import Tokenizer
 
-    model = folder / "onnx" / "model_quantized.onnx"
+    return Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+
+
+def _session(folder: Path) -> Any:
+    return open_session(folder / _MODEL)
+
+
+def _checked(read: Callable[[Path], Any], folder: Path) -> Any:
     remedy = f"Delete {folder} and run `answerpath download`."
-    if model.stat().st_size != _MODEL_BYTES:
-        raise ModelError(f"{model} is not {Encoder.name}, the encoder that the planner was trained on. {remedy}")
+    if (folder / _MODEL).stat().st_size != _MODEL_BYTES:
+        raise ModelError(
+            f"{folder / _MODEL} is not {Encoder.name}, the encoder that the planner was trained on. {remedy}"
+        )
     try:
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        return tokenizer, open_session(model)
+        return read(folder)
     except Exception as error:  # both libraries raise plain exceptions from native code
         raise ModelError(f"The encoder in {folder} cannot be read: {error}. {remedy}") from error
