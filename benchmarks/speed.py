@@ -22,7 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 PARTS = ("add", "walk", "start", "large", "batch")
 GRAPHWALK_EDGES = 300_000
-BATCH_QUESTIONS = 3000
+BATCH_QUESTIONS = 1000
 ENCODER_ALONE = "from answerpath.models.encoder import Encoder; Encoder.load().embed(['What does it own?'])"
 
 
@@ -131,11 +131,13 @@ class Size:
                 print(f"Timed a wrong answer: {result.output[:300]}", file=sys.stderr)
             return result.seconds
 
-        first = ask()
-        pairs = [(ask(), run("-c", ENCODER_ALONE).seconds) for _ in range(2 * self.repeats + 1)]
-        ours, encoder = map(statistics.median, zip(*pairs, strict=True))
-        compared(measure, ours, "the encoder alone", encoder, "at most 2")
-        compared("The same, first time after `add`", first, "the encoder alone", encoder)
+        turns = []
+        for _ in range(2 * self.repeats + 1):
+            (self.database / "cache.sqlite").unlink(missing_ok=True)
+            turns.append((ask(), ask(), run("-c", ENCODER_ALONE).seconds))
+        first, again, encoder = map(statistics.median, zip(*turns, strict=True))
+        compared(measure, first, "the encoder alone", encoder, "at most 2")
+        compared("The same once its words are cached", again, "the encoder alone", encoder)
 
 
 def time_large(base: Size, folder: Path, start: bool) -> None:
