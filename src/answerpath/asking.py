@@ -9,24 +9,29 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
 from answerpath.core.errors import AnswerpathError, InputError
 from answerpath.core.graph import Graph
 from answerpath.core.settings import Settings, check_confidence
-from answerpath.models.encoder import ENCODER
+from answerpath.models.encoder import ENCODER, Encoder
 from answerpath.models.fetch import fetch, models_folder
 from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from answerpath.core.passages import Hit
     from answerpath.evaluation.questions import Question
+    from answerpath.strategies.local import LocalStrategy
+    from answerpath.strategies.reading import ReadingStrategy
+    from answerpath.text.search import Searcher
 
 QUESTION_LENGTH = 2000  # characters
 LESSONS = "planner"  # the name in the store of what `learn` found, and of the planner's cache
 _SCOPES_KEPT = 8
 _WORTH_WORKERS = 100  # questions: a smaller batch is over before a worker has loaded its models
+_WORTH_READERS = 10  # the same for documents, which take far longer to answer from
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +68,50 @@ class Scope:
     def graph(self) -> Graph:
         return self.snapshot.graph(self.sources)
 
+    @cached_property
+    def local(self) -> LocalStrategy:
+        from answerpath.strategies.local import LocalStrategy
+
+        return LocalStrategy(
+            self.graph,
+            Encoder.load(),
+            lessons=self.snapshot.state(LESSONS),
+            vocabulary=self.settings.vocabulary,
+            cache=self.cache.within(LESSONS),
+        )
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        from answerpath.store.passages.corpus import open_corpus
+        from answerpath.text.search import Searcher
+
+        return Searcher(open_corpus(self.snapshot, [source.key for source in self.sources]), Encoder.load())
+
+    @cached_property
+    def reading(self) -> ReadingStrategy:
+        from answerpath.models.reader import Reader
+        from answerpath.strategies.reading import ReadingStrategy
+
+        return ReadingStrategy(self.searcher, Reader.load())
+
+    @cached_property
+    def offline(self) -> LocalStrategy | ReadingStrategy:
+        """The strategy that needs no language model: for facts, for documents, or for both."""
+        return self.local if self.has_facts else self.reading
+
     def answer(self, question: str, options: AskOptions) -> Answer:
         """Choose a strategy and run it."""
-        if not self.has_facts:
-            reason = "There are no facts to answer from. Add some with `answerpath add`."
+        if not self.has_facts and not self.has_documents:
+            reason = "There are no facts or documents to answer from. Add some with `answerpath add`."
             return Answer(question=question, status="no_answer", reason=reason)
-        raise AnswerpathError("This version has no planner yet. Use `query`.")
+        threshold = options.min_confidence
+        return self.offline.ask(
+            question,
+            entities=options.entities,
+            evidence=options.evidence,
+            explain=options.explain,
+            min_confidence=self.settings.min_confidence if threshold is None else threshold,
+        )
 
 
 class Asker:
@@ -103,6 +146,11 @@ class Asker:
         check_question(question)
         return guarded(question, lambda: self.scope(sources).answer(question, options))
 
+    def search(self, question: str, k: int, sources: str | Sequence[str] | None, **options: Any) -> list[Hit]:
+        check_question(question)
+        scope = self.scope(sources)
+        return scope.searcher.search(question, k, **options) if scope.has_documents else []
+
     def ask_many(
         self,
         questions: Sequence[Question],
@@ -117,14 +165,15 @@ class Asker:
             raise InputError(f"workers must be at least 1, not {workers}")
         try:
             scope = self.scope(sources)
-            if scope.has_facts and questions:
-                fetch(ENCODER)  # once, and not by each worker or for each question
+            if questions:  # once, and not by each worker or for each question
+                download(encoder=scope.has_facts, reader=scope.has_documents)
         except InputError:
             raise
         except AnswerpathError as error:
             reason = str(error)
             return (replace(_error(q.question, reason), id=q.id) for q in questions)
-        workers = workers or (usable_cores() if len(questions) >= _WORTH_WORKERS else 1)
+        worth_workers = _WORTH_READERS if scope.has_documents else _WORTH_WORKERS
+        workers = workers or (usable_cores() if len(questions) >= worth_workers else 1)
         keys = [source.key for source in scope.sources]
         rebuild = partial(_rebuild, self._store.folder, scope.snapshot.version, keys, scope.settings, options)
         bare = [(q.id, q.question, q.problem) for q in questions]
@@ -214,7 +263,12 @@ def check_evidence(evidence: int | None) -> None:
         raise InputError(f"evidence must be a whole number from 0 up, or None for all, not {evidence!r}")
 
 
-def download() -> Path:
-    """Fetch every model that is not here yet. Returns their folder."""
-    fetch(ENCODER)
+def download(*, encoder: bool = True, reader: bool = True) -> Path:
+    """Fetch the models that are not here yet. Returns their folder."""
+    if encoder:
+        fetch(ENCODER)
+    if reader:
+        from answerpath.models.reader import Reader
+
+        Reader.load().model.prepare()
     return models_folder()

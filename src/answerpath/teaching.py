@@ -9,6 +9,7 @@ from answerpath.core.errors import InputError
 from answerpath.core.examples import Example, LearnReport
 from answerpath.core.settings import Settings
 from answerpath.evaluation.questions import as_questions, load_questions
+from answerpath.models.encoder import Encoder
 from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
@@ -84,4 +85,15 @@ def _fit(
     examples: Sequence[Example],
     progress: Progress | None,
 ) -> tuple[bytes, LearnReport]:
-    raise InputError("This version has no planner to teach yet.")
+    from answerpath.graph.learn import learn as fit
+
+    if not snapshot.has_facts:
+        raise InputError("learning adapts the planner to a graph, and this workspace holds no facts")
+    return fit(
+        snapshot.graph(),
+        Encoder.load(),
+        examples,
+        vocabulary=settings.vocabulary,
+        cache=store.cache.within(LESSONS),
+        progress=progress or (lambda done, total: None),
+    )

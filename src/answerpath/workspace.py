@@ -22,6 +22,7 @@ from answerpath.store.folder import Store
 
 if TYPE_CHECKING:
     from answerpath.browsing import Excerpt
+    from answerpath.core.passages import Hit
     from answerpath.core.terms import Fact
     from answerpath.evaluation.report import Evaluation
     from answerpath.evaluation.scoring import Scoring
@@ -146,6 +147,18 @@ class Workspace:
             plan, lambda: run_written(plan, self._asker.scope(sources).graph, evidence), "query"
         )
 
+    def search(
+        self,
+        question: str,
+        k: int = 5,
+        *,
+        sources: Names | None = None,
+        mode: str = "full",
+        progress: Progress | None = None,
+    ) -> list[Hit]:
+        """The `k` passages that bear most on a question, best first."""
+        return self._asker.search(question, k, sources, mode=mode, progress=progress)
+
     def describe(self, plan: str) -> list[str]:
         """A plan's steps in plain words."""
         from answerpath.graph.written import describe_plan, read_plan
@@ -228,7 +241,11 @@ class Workspace:
         chosen = chosen_questions(questions, sample, seed)
         answers = self.ask_many(chosen, **{"evidence": 0, **options})
         fields = None if by is None else as_names(by)
-        return evaluate(chosen, answers, scoring=scoring, by=fields, progress=progress)
+
+        def search(question: str) -> list[str]:
+            return [hit.passage.document for hit in self.search(question, k, sources=options.get("sources"))]
+
+        return evaluate(chosen, answers, search=search, scoring=scoring, by=fields, progress=progress)
 
     @staticmethod
     def download() -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 
 from answerpath.core.answer import Answer
+from answerpath.core.errors import AnswerpathError
 from answerpath.evaluation.questions import Question, as_questions, load_questions
 from answerpath.evaluation.report import Evaluation, grouping, summarise
 from answerpath.evaluation.samples import stratified_sample
@@ -22,7 +23,7 @@ def evaluate(
     questions: Sequence[Question],
     answers: Iterable[Answer],
     *,
-    search: Callable[[str], Sequence[str]] | None = None,
+    search: Callable[[str], Sequence[str]],
     scoring: Scoring | None = None,
     by: Sequence[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -31,9 +32,14 @@ def evaluate(
     by = grouping(questions, by)  # a mistyped field is refused before the work, not after it
     results = []
     for question, answer in zip(questions, answers, strict=True):
-        found = None
-        if search and question.support:
-            found = search(question.question) if question.question.strip() else []
+        found: Sequence[str] | None = None
+        if question.support:
+            try:
+                found = search(question.question)
+            except AnswerpathError:  # the answer has failed too, and is counted as an error
+                if answer.status != "error":
+                    raise
+                found = []
         results.append(score(question, answer, scoring, found))
         if progress:
             progress(len(results), len(questions))
