@@ -8,10 +8,13 @@ COMMANDS = {
     "add": "import graphs, tables and documents",
     "ask": "answer a question, with the evidence",
     "query": "run a plan as written",
+    "search": "find the passages that bear on a question",
     "info": "show the sources, counts and relations",
     "remove": "drop sources",
     "export": "write the facts out",
     "learn": "learn from questions with known answers",
     "eval": "score the workspace on questions with known answers",
     "download": "fetch the models ahead of time",
+    "serve": "start the web page and the HTTP API",
+    "mcp": "serve agents as MCP tools",
 }

@@ -1,0 +1,76 @@
+"""What `serve` and `mcp` share: where to listen, and who may connect."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from answerpath.core.errors import AnswerpathError
+from answerpath.interfaces.cli.terminal import note
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+    from answerpath.interfaces.http.access import Access
+
+
+def add_listening(parser: argparse.ArgumentParser, port: int | None, port_help: str) -> None:
+    parser.add_argument(
+        "--port", metavar="N", type=_port, default=port, help=f"{port_help}; 0 takes a free one"
+    )
+    parser.add_argument(
+        "--host",
+        metavar="ADDRESS",
+        default="127.0.0.1",
+        help="the address to bind (default: 127.0.0.1); beyond loopback, ANSWERPATH_TOKEN must be set",
+    )
+    parser.add_argument(
+        "--allow-host",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="answer to this host name too, as behind a proxy",
+    )
+    parser.add_argument("--verbose", action="store_true", help="log each request on standard error")
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Turn a missing package into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise AnswerpathError(
+            f"this needs the package {error.name}; in answerpath's folder, run: pip install '.[{extra}]'"
+        ) from None
+
+
+def start_logging(args: argparse.Namespace) -> None:
+    logging.basicConfig(
+        level=logging.INFO if args.verbose else logging.WARNING, format="%(name)s: %(message)s"
+    )
+
+
+def access_of(args: argparse.Namespace, **more: Any) -> Access:
+    from answerpath.interfaces.http.access import Access
+
+    token = os.environ.get("ANSWERPATH_TOKEN", "").strip() or None
+    return Access(host=args.host, token=token, names=tuple(args.allow_host), **more)
+
+
+def run_server(app: ASGIApp, args: argparse.Namespace, path: str = "/") -> None:
+    from answerpath.interfaces.http.server import address_of, listen, server_for
+
+    with listen(args.host, args.port) as listener, suppress(KeyboardInterrupt):
+        note(f"Serving at {address_of(listener)}{path} (Ctrl-C stops it)")
+        server_for(app, args.verbose).run([listener])
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)

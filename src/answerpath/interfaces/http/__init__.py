@@ -1,0 +1,1 @@
+"""The HTTP API and the server of the web page: a thin layer over `Workspace`."""
