@@ -1,0 +1,64 @@
+"""The docs name every command and option, their links lead somewhere, and their examples run."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from answerpath.core.plan_text import SYNTAX
+from answerpath.interfaces.cli.commands import COMMANDS
+from answerpath.interfaces.cli.main import parser_for
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TEXT = {page: page.read_text(encoding="utf-8") for page in PAGES}
+MANUAL = "\n".join(TEXT.values())
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_and_its_options_are_documented(command):
+    assert f"answerpath {command}" in MANUAL
+    flags = [action.option_strings for action in parser_for(command)._actions if action.option_strings]
+    assert [
+        names for names in flags if not any(re.search(rf"{name}(?![\w-])", MANUAL) for name in names)
+    ] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in TEXT[PAGES[0]]] == []
+
+
+def test_links_lead_to_files():
+    links = [
+        (page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", TEXT[page])
+    ]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_plan_language_is_documented_as_the_help_gives_it():
+    assert SYNTAX in MANUAL
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/start.md", "docs/asking.md"])
+def test_examples_run_as_shown(page, cli, tmp_path, monkeypatch):
+    """`...` in an output stands for any text, and a TOML block becomes the workspace's settings."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"^```(console|python|toml)\n(.*?)^```", TEXT[ROOT / page], re.DOTALL | re.MULTILINE)
+    assert blocks
+    for kind, code in blocks:
+        if kind == "python":
+            exec(compile(code, page, "exec"), {})
+        elif kind == "toml":
+            Path(".answerpath/answerpath.toml").write_text(code, encoding="utf-8")
+        else:
+            for example in re.split(r"^\$ ", code, flags=re.MULTILINE)[1:]:
+                command, _, shown = example.partition("\n")
+                run = cli(*shlex.split(command)[1:])
+                assert run.status == 0, f"{command}\n{run.err}"
+                same = doctest.OutputChecker().check_output(shown, run.out, doctest.ELLIPSIS)
+                assert same, f"{command}\n{run.out}"
