@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING
 
 from answerpath.core.errors import StoreError
 from answerpath.core.examples import Example
-from answerpath.core.graph import Graph
 from answerpath.core.records import Document, SourceData
 from answerpath.store import data
 from answerpath.store.catalog import (
@@ -34,11 +33,13 @@ from answerpath.store.derived import build_derived, derived_id, is_built
 from answerpath.store.index.segment import Segment
 from answerpath.store.index.stack import is_current, open_segments, update_index
 from answerpath.store.locks import Lease, write_lock
-from answerpath.store.query.graph import StoredGraph
 from answerpath.store.sweep import sweep
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from answerpath.core.graph import Graph
+    from answerpath.store.query.graph import StoredGraph
 
 GRAPHS_KEPT = 8
 _CANNOT_WRITE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT)
@@ -190,6 +191,8 @@ class Snapshot:
         opened = self._opened
         if graph := opened.graphs.get(key):
             return graph
+        from answerpath.store.query.graph import StoredGraph  # a write has no need of it
+
         with opened.lock, reading(self.folder):
             if key not in opened.graphs:
                 for source in sources:
