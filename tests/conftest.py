@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from answerpath.interfaces.cli.main import main
+from tests.models.llama import MODEL, find_server, llama_server
+from tests.models.scripted import ScriptedServer
 
 ROOT = Path(__file__).parent.parent
 _PROVIDERS = ("OPENAI_", "ANTHROPIC_", "TYPESAFE_", "JEV_")
@@ -68,3 +70,30 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data is absent: set ANSWERPATH_DATA")
     return folder
+
+
+@pytest.fixture
+def stub(monkeypatch):
+    """A scripted model server, with every provider's variables aimed at it and retries that barely wait."""
+    monkeypatch.setattr("answerpath.models.client.FIRST_BACKOFF", 0.001)
+    with ScriptedServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _llama_url():
+    if not find_server():
+        if os.environ.get("ANSWERPATH_LLAMA_SERVER"):
+            pytest.fail("ANSWERPATH_LLAMA_SERVER does not name a program")
+        pytest.skip("llama-server is not installed")
+    with llama_server() as url:
+        yield url
+
+
+@pytest.fixture
+def llama(_llama_url, monkeypatch):
+    """The name of a real, tiny chat model on loopback."""
+    monkeypatch.setenv("OPENAI_BASE_URL", _llama_url)
+    return MODEL

@@ -10,6 +10,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from answerpath.core.errors import InputError
+from answerpath.core.model_settings import ModelSettings
 from answerpath.core.plan_text import parse_plan
 
 SETTINGS_FILE = "answerpath.toml"
@@ -49,6 +50,7 @@ class Settings:
 
     min_confidence: float | None = None
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    models: ModelSettings = field(default_factory=ModelSettings)
 
     def __post_init__(self) -> None:
         check_confidence(self.min_confidence)
