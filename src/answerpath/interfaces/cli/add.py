@@ -10,9 +10,7 @@ examples:
 """
 
 import argparse
-import sys
 from dataclasses import fields
-from typing import Any
 
 from answerpath.interfaces.cli import options, terminal
 from answerpath.sources.options import DATE_ORDERS, DECIMALS, FORMATS, SHAPES, ReadOptions
@@ -81,26 +79,7 @@ def _link(text: str) -> tuple[str, str]:
     return column, table
 
 
-class _NoPandas:
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
-
-
-def _start_arrow_without_pandas() -> None:
-    """pyarrow's first array would import pandas, to ask if it is a series. That is a third of a small add."""
-    import pyarrow as pa
-
-    finder: Any = _NoPandas()
-    sys.meta_path.insert(0, finder)
-    try:
-        pa.array([])
-    finally:
-        sys.meta_path.remove(finder)
-
-
 def run(args: argparse.Namespace) -> int:
-    _start_arrow_without_pandas()
     chosen = {field.name: getattr(args, field.name) for field in fields(ReadOptions)} | {
         "link": dict(args.link)
     }
