@@ -1,6 +1,8 @@
 """The entry point: choose a command, run it, and turn failures into messages and exit statuses."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -62,6 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _tune_process() -> None:
     """What would be rude in another program's process, and saves time in our own."""
     collect_less_often()
+    atexit.register(gc.freeze)  # the collection at exit frees nothing that matters
     # Our matrices are small: more threads take longer to start than they save, and fight the batch's workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] in (["add"], ["ask"], ["query"], ["search"]):
