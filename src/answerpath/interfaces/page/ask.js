@@ -8,6 +8,7 @@ import { passages, proof } from "./proof.js";
 const SURE = 0.8;
 const LIKELY = 0.5;
 const RIVALS_SHOWN = 2;
+const FAINTEST_RIVAL = 0.005;
 let latest = 0;
 
 export const askQuestion = (question) => {
@@ -43,7 +44,7 @@ async function show(question, route, request, rivals = null) {
     const answer = await post(route, request);
     const steps = answer.plan ? await inWords(answer.plan) : [];
     const again = (changes) => post(route, { ...request, ...changes });
-    content = render(question, answer, steps, request, again, rivals ?? answer.rivals ?? []);
+    content = render(question, answer, steps, request, again, rivals ?? worthShowing(answer));
     announce(answer.status === "answered" ? count(answer.answers.length, "answer") : answer.reason);
   } catch (error) {
     content = problem(error);
@@ -54,6 +55,9 @@ async function show(question, route, request, rivals = null) {
   fill(result, content);
   if (focusWasInside) result.querySelector("h2")?.focus();
 }
+
+const worthShowing = ({ status, rivals = [] }) =>
+  status === "ambiguous" ? [] : rivals.filter((rival) => rival.probability >= FAINTEST_RIVAL);
 
 const inWords = (plan) =>
   post("describe", { plan }).then(
@@ -125,7 +129,7 @@ function refusal(answer, pick) {
   return el(
     `div.padded.refusal.${answer.status}`,
     el("h2", { tabindex: -1 }, title[answer.status]),
-    el("p", answer.reason),
+    el("p", answer.candidates.length ? "More than one thing has that name." : answer.reason),
     answer.candidates.length > 0 && el("div.choices", answer.candidates.map(choice)),
   );
 }
@@ -157,15 +161,19 @@ function plan(answer, steps, choose) {
 function rivalList(rivals, choose) {
   const buttons = rivals.map((rival) => {
     const words = el("span.quiet", rival.plan);
-    inWords(rival.plan).then((steps) => steps.length && fill(words, steps.join(" → ")));
+    inWords(rival.plan).then((steps) => {
+      if (steps.length) fill(words, steps.join(" → "));
+      else button.disabled = true; // a reading of documents, which is no plan that can be run
+    });
     const percent = Math.round(rival.probability * 100);
-    return el(
+    const button = el(
       "button.rival",
       { onclick: () => choose(rival.plan), title: rival.why },
       el("strong", rival.answers.join(", ") || "Nothing"),
-      el("span.share", rival.probability === null ? "earlier" : percent ? `${percent}%` : "<1%"),
+      el("span.share", rival.probability === null ? "earlier" : `${percent}%`),
       words,
     );
+    return button;
   });
   const rest = buttons.splice(RIVALS_SHOWN);
   return [buttons, rest.length > 0 && el("details", el("summary", `${rest.length} more`), rest)];

@@ -13,7 +13,7 @@ const SMALLEST_SCALE = 0.72; // below this the text is too small, and the drawin
 const NARROW = 560;
 const ARROW = 7;
 
-/** `paths` holds the evidence of each answer. `select(index)` brings one to the front. */
+/** `paths` holds the evidence of each answer. `select(index)` brings one to the front, or all with null. */
 export function drawing(paths, plan) {
   const walks = paths.map((path) => (path ? walk(path, plan, FACTS_OF_PATH) : []));
   const opened = new Map(); // by node key: the hops to its neighbours, and whether it has more
@@ -115,14 +115,15 @@ function gather(walks, chosen, opened, mostNodes) {
   };
   walks.forEach((hops, index) => {
     if (index === chosen) hops.forEach((hop) => add(hop, "chosen"));
-    else if (nodes.size + hops.length <= mostNodes) hops.forEach((hop) => add(hop, "other"));
+    else if (nodes.size + hops.length <= mostNodes || (chosen === null && index === 0))
+      hops.forEach((hop) => add(hop, chosen === null ? "chosen" : "other"));
   });
   for (const [key, hops] of opened) if (nodes.has(key)) hops.forEach((hop) => add(hop, "extra"));
   return { nodes, edges };
 }
 
 function nodeElement(node, open, onclick) {
-  const classes = `node.${node.role}${node.answer ? ".reached" : ""}${node.depth === 0 ? ".origin" : ""}`;
+  const classes = `node.${node.role}${node.answer ? ".reached" : ""}${node.given && !node.answer ? ".origin" : ""}`;
   if (node.id === null) return el(`span.${classes}.value`, { title: node.name }, el("span", node.name));
   return el(
     `button.${classes}`,

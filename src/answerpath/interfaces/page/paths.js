@@ -19,11 +19,16 @@ export function walk(evidence, plan, limit) {
 function walkFrom(facts, firstSide, answer, plan) {
   const hops = [];
   const seen = [];
+  const isGiven = (end) => [end.id, end.name].some((text) => plan.includes(`"${text}"`));
   let fit = 0;
   for (const fact of facts) {
-    const ends = endsOf(fact);
+    const ends = endsOf(fact).map((end) => ({ ...end, given: isGiven(end) }));
     const known = seen.findLast((node) => ends.some((end) => identity(end) === identity(node)));
-    const side = known ? Number(identity(ends[0]) !== identity(known)) : hops.length ? 0 : firstSide;
+    const side = known
+      ? Number(identity(ends[0]) !== identity(known))
+      : hops.length
+        ? Number(ends[1].given)
+        : firstSide;
     if (known && known === seen.at(-1)) fit += 2;
     const from = known ?? placed(ends[side], 0);
     // A second start's path joins the first where they meet.
@@ -35,9 +40,8 @@ function walkFrom(facts, firstSide, answer, plan) {
   const reached = hops.findLast((hop) => hop.to.name === answer);
   if (reached) reached.to.answer = true;
   else if (hops[0]?.from.name === answer) hops[0].from.answer = true;
-  const origin = hops[0]?.from;
-  const named =
-    origin && [origin.id, origin.name].some((text) => plan.startsWith(`from(${JSON.stringify(text)}`));
+  const opens = (end) => [end.id, end.name].some((text) => plan.startsWith(`from(${JSON.stringify(text)}`));
+  const named = hops.length > 0 && opens(hops[0].from);
   return { hops, fit: fit + (named ? 3 : 0) + (reached ? 1 : 0) + (hops.at(-1)?.to.answer ? 0.5 : 0) };
 }
 

@@ -15,7 +15,14 @@ const LONG_ANSWER = 60;
 export function proof(answer, again) {
   if (answer.rows.length) {
     const rows = paged(answer.rows, ROWS_A_PAGE, (some) => table(answer.columns, some));
-    return [el("div.padded", rows), answer.evidence.length > 0 && el("div.proof", support(answer.evidence))];
+    const paths = answer.evidence.filter((path) => path.facts.length).slice(0, ANSWERS_A_PAGE);
+    const picture = paths.length ? drawing(paths, answer.plan) : null;
+    picture?.select(null);
+    return [
+      el("div.padded", rows),
+      picture?.element,
+      answer.evidence.length > 0 && el("div.proof", support(answer.evidence)),
+    ];
   }
   if (!answer.answers.length) return el("div.answers", el("p.only", "Nothing matches"));
   const shown = el("div");
@@ -41,7 +48,9 @@ export function proof(answer, again) {
       picture?.select(index);
       fill(
         facts,
-        paths[index] ? support([paths[index]]) : el("p.quiet", "No evidence came with this answer."),
+        paths[index]
+          ? support([paths[index]], buttons.length > 0)
+          : el("p.quiet", "No evidence came with this answer."),
       );
     };
     const picture = paths.some((path) => path?.facts.length) ? drawing(paths, answer.plan) : null;
@@ -61,11 +70,11 @@ export function proof(answer, again) {
   return [el("div.answers", list), shown];
 }
 
-function support(evidence) {
+function support(evidence, named = false) {
   const distinct = (items) => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
   const facts = distinct(evidence.flatMap((one) => one.facts)).map((fact) => () => factButton(fact));
   const quotes = distinct(evidence.flatMap((one) => one.quotes)).map((quote) => () => quoteButton(quote));
-  const title = evidence.length === 1 ? `Evidence for ${evidence[0].answer}` : "Evidence";
+  const title = named ? `Evidence for ${evidence[0].answer}` : "Evidence";
   return [el("h3", title), paged([...facts, ...quotes], FACTS_A_PAGE, (some) => some.map((make) => make()))];
 }
 
