@@ -22,8 +22,8 @@ from answerpath import Workspace
 from answerpath.evaluation.questions import load_questions
 
 CLIENTS = 32
-ROUND = 500  # questions; library and server take turns, so that a busy machine slows both alike
-ROUNDS = 4
+ROUND = 100  # questions; library and server take turns, so that a busy machine slows both alike
+ROUNDS = 15
 CRATES = 2000
 PROBE = {"plan": 'from("Probe bay") | follow(^stored_in)', "evidence": 0}
 
@@ -112,7 +112,7 @@ def replacement(port, questions):
     with ThreadPoolExecutor(1) as writer:
         writing = writer.submit(replace)
         try:
-            replies = send_all(port, [request for ask in asks(questions[:ROUND]) for request in (ask, probe)])
+            replies = send_all(port, [request for ask in asks(questions[:500]) for request in (ask, probe)])
         finally:
             done.set()
         writing.result()

@@ -159,6 +159,23 @@ def test_slow_questions_fill_only_their_own_queue(connect, workspace, monkeypatc
     assert {call.result().status_code for call in calls} == {200, 429}
 
 
+def test_a_slow_question_does_not_hold_up_a_quick_one(connect, workspace, monkeypatch):
+    begun, release = threading.Event(), threading.Event()
+
+    def search(*_, **__):
+        begun.set()
+        release.wait(30)
+        return []
+
+    monkeypatch.setattr(workspace, "search", search)
+    client = connect()
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(client.post, "/search", json={"question": "Who?"})
+        begun.wait(30)
+        assert (client.post("/query", json=PLAN).status_code, slow.done()) == (200, False)
+        release.set()
+
+
 def test_generated_requests_get_no_server_error_and_only_documented_replies(serve, workspace):
     schema = schemathesis.openapi.from_url(f"{serve(create_app(workspace))}/openapi.json")
     checks = schemathesis.checks.CHECKS.get_by_names(

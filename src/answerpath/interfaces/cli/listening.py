@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import logging
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
@@ -65,6 +66,7 @@ def access_of(args: argparse.Namespace, **more: Any) -> Access:
 def run_server(app: ASGIApp, args: argparse.Namespace, path: str = "/") -> None:
     from answerpath.interfaces.http.server import address_of, listen, server_for
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a temporary workspace is deleted
     with listen(args.host, args.port) as listener, suppress(KeyboardInterrupt):
         note(f"Serving at {address_of(listener)}{path} (Ctrl-C stops it)")
         server_for(app, args.verbose).run([listener])

@@ -25,7 +25,7 @@ from answerpath.workspace import Workspace
 PAGE = Path(__file__).parent.parent / "page"
 QUEUE = 256  # requests that may wait to ask, and again to look things up
 _WRITES_WAITING = 8
-_THREADS = 4  # more would only contend for the interpreter lock
+_THREADS = 8
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": bodies.Problem, "description": meaning}
