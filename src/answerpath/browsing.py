@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from answerpath.asking import AskOptions, Scope
+from answerpath.asking import Scope
 from answerpath.core.errors import InputError
 from answerpath.core.names import name_from_id
 from answerpath.core.plan import Nodes, Plan
@@ -54,7 +54,7 @@ def suggest(scope: Scope) -> list[str]:
     from answerpath.graph.suggestions import suggest_questions
 
     def answerable(question: str) -> bool:
-        return bool(scope.answer(question, AskOptions(evidence=0, min_confidence=_SURE)).answers)
+        return bool(scope.local.ask(question, evidence=0, min_confidence=_SURE).answers)
 
     wordings = suggest_questions(scope.graph)[:_SUGGESTIONS_TRIED] if scope.has_facts else []
     return list(islice(filter(answerable, wordings), _SUGGESTIONS))
