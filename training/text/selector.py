@@ -3,9 +3,9 @@
     python -m training.text.selector --cache FILE    # writes src/answerpath/text/weights/selector.npz
 
 It learns from the tuning halves of 2Wiki, HotpotQA, MuSiQue and the news set, and from notes.json, a small
-model-written and model-labelled set of office notes. Some questions are also asked of a corpus that lacks
-their answer's passage, so that it learns when the text does not say. The figures that it prints, and the
-calibration, come from cross-validation.
+model-written and model-labelled set of office notes, and from `invented`.
+Some questions are also asked of a corpus that lacks their answer's passage, so that it learns when the text
+does not say. The figures that it prints, and the calibration, come from cross-validation.
 """
 
 import argparse
@@ -33,12 +33,15 @@ from answerpath.text.option_features import describe
 from answerpath.text.search import Searcher
 from answerpath.text.selector import pooled, probabilities
 from answerpath.text.verdicts import is_yes_or_no
+from answerpath.text.wording import tidied
 from benchmarks.text_sets import MULTI_HOP, documents, gold, indexed, questions, single_hops
+from training.text.invented import worlds
 
 TARGET = Path(__file__).resolve().parents[2] / "src/answerpath/text/weights/selector.npz"
 NETWORKS, HIDDEN, STEPS, FOLDS = 5, 24, 150, 4
-DECAY = 0.004
-GROUP_WEIGHTS = {"notes": 2.0, "notes, no answer": 2.0, "news": 0.5}
+WORLDS = 50
+DECAY = 0.0015
+GROUP_WEIGHTS = {"notes": 2.0, "notes, no answer": 5.0, "invented, no answer": 2.5, "news": 0.5}
 
 
 class CachedReader:
@@ -87,13 +90,12 @@ def cases(stack: ExitStack) -> Iterator[Case]:
         for question, right in notes["questions"]:
             group, answers = ("notes", [right]) if right else ("notes, no answer", [])
             yield Case(group, whole, question, answers, f"notes {number}")
-            alone = searcher(
-                [whole_text for whole_text in texts if whole_text.id == _best_document(whole, question)]
+    for number, world in enumerate(worlds(WORLDS)):
+        whole = searcher(world.documents)
+        for question, answers in world.questions:
+            yield Case(
+                "invented" if answers else "invented, no answer", whole, question, answers, str(number)
             )
-            if not right or (
-                len(question.split()) <= 6 and "'s" not in question and right in _text_of(alone)
-            ):
-                yield Case(group, alone, question, answers, f"notes {number}")
     for name in (*MULTI_HOP, "news"):
         texts, asked = documents(name), questions(name, "tuning")
         whole = searcher(texts)
@@ -114,16 +116,8 @@ def cases(stack: ExitStack) -> Iterator[Case]:
                     yield Case("passage removed", lacking, question["question"], [], question["id"])
 
 
-def _best_document(searcher: Searcher, question: str) -> str | None:
-    return next((hit.passage.document for hit in searcher.search(question, 1)), None)
-
-
-def _text_of(searcher: Searcher) -> str:
-    return " ".join(searcher.corpus.passage(row).text for row in range(searcher.corpus.rows))
-
-
 def example(reader: CachedReader, case: Case) -> Example | None:
-    root = Stage(case.searcher, case.question)
+    root = Stage(case.searcher, tidied(case.searcher, case.question))
     options = [] if is_yes_or_no(root.wording.masked) else gather(reader, root)
     fold = int(case.origin[-1]) if case.origin.startswith("notes") else zlib.crc32(case.origin.encode())
     texts = [option.place.text for option in options]
@@ -178,7 +172,7 @@ def cross_validate(examples: list[Example]) -> list[tuple[float, bool]]:
             results.append((confidence, bool(e.answers) and exact_match(e.texts[index], e.answers)))
             reachable = max(token_f1(text, e.answers) for text in e.texts)
             scores[e.group].append(
-                (token_f1(e.texts[index], e.answers), reachable, confidence, confidence < 0.15)
+                (token_f1(e.texts[index], e.answers), reachable, confidence, confidence < 0.2)
             )
     for group, rows in sorted(scores.items()):
         print(

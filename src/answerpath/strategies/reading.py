@@ -15,7 +15,7 @@ from answerpath.text.namesakes import excluded, undecided
 from answerpath.text.search import Searcher
 from answerpath.text.weights import shipped
 
-MIN_CONFIDENCE = 0.1
+MIN_CONFIDENCE = 0.15
 """Below this the text is taken not to say. It is low because a partly right answer counts as wrong."""
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from answerpath.store.passages.words import terms
 from answerpath.text.choices import choose, offered
-from answerpath.text.fan_out import fan_out, list_members
+from answerpath.text.fan_out import as_members, fan_out, list_members
 from answerpath.text.findings import Outcome
 from answerpath.text.inquiry import Inquiry, chance
 from answerpath.text.verdicts import is_yes_or_no, judge
@@ -28,9 +28,13 @@ def answer(inquiry: Inquiry) -> Outcome | None:
     if listed and listed.confidence >= _SURE_LIST:
         return listed
     findings = [finding for finding, _ in inquiry.answers()]
-    if sides := [set(terms(name)) for name in offered(inquiry)]:
-        findings.sort(key=lambda finding: not any(side & set(terms(finding.text)) for side in sides))
-    read = Outcome.of("span", findings[0], findings[1:]) if findings else None
+    if (sides := offered(inquiry)) is not None:
+        findings = [f for f in findings if any(set(terms(side)) & set(terms(f.text)) for side in sides)]
+    read = None
+    if findings:
+        read = Outcome(
+            "span", findings[0].confidence, as_members(inquiry.wording, findings[0]), rivals=findings[1:]
+        )
     return max(filter(None, (read, listed)), key=lambda outcome: outcome.confidence, default=None)
 
 

@@ -10,8 +10,8 @@ from typing import Protocol
 
 from answerpath.core.answer import Quote
 from answerpath.models.reader import Span
-from answerpath.store.passages.mentions import aliases
-from answerpath.store.passages.words import name_key, words
+from answerpath.store.passages.mentions import aliases, short_title
+from answerpath.store.passages.words import name_key, terms, words
 from answerpath.text.analysis import Analysed, Query
 from answerpath.text.context import Context, Place
 from answerpath.text.search import Searcher
@@ -24,6 +24,8 @@ _ALONE, _TOGETHER = 1400, 750  # characters read of a passage
 _WORTH_READING = 0.12  # a passage's chance of being needed
 _SPANS = 5
 _UNREAD = -12.0  # the margin of a bridge that only a link suggests
+_PRONOUN = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|The [a-z]+)\b")
+_ELSEWHERE = 8.0  # what a bridge's margin loses if its sentence is about something else
 _PAIR = re.compile(r",? and (?:(?:his|her|their|of|the) (?:[a-z]+,? ){0,2})?")
 
 
@@ -106,6 +108,15 @@ def sentence_quote(passage: Analysed, number: int) -> Quote:
     return passage.passage.quote(*passage.sentences[number])
 
 
+def speaks_of(passage: Analysed, number: int, name: str) -> bool:
+    """Whether a sentence holds this name, stands in a passage about it, or has a pronoun that leads to it."""
+    held = passage.sentence_terms[number] | passage.subject_terms
+    while number and _PRONOUN.match(passage.text, passage.sentences[number][0]):
+        number -= 1
+        held |= passage.sentence_terms[number]
+    return name_key(short_title(name)) in passage.subjects or set(terms(short_title(name))) <= held
+
+
 def gather(reader: SpanReader, root: Stage) -> list[Option]:
     """Every answer that some route leads to."""
     options: list[Option] = []
@@ -131,7 +142,7 @@ def read_stage(reader: SpanReader, stage: Stage) -> list[Option]:
     for passages in readings:
         together = len(passages) > 1
         context = Context(stage.query, passages, _TOGETHER if together else _ALONE)
-        spans = reader.read(stage.question, context.text)[:_SPANS]
+        spans = reader.read(stage.wording.plainly() or stage.question, context.text)[:_SPANS]
         seen = set()
         for cut, span, place in _places(context, spans):
             if place.text not in seen:
@@ -219,14 +230,14 @@ def _bridges(reader: SpanReader, inner: Stage, head: str) -> Iterator[Hop]:
         rows = linked_rows(place)
         named = any(word.capital for word in parts) or (rows and option.span.margin > 0)
         if named and not {w.term for w in parts if w.term} <= asked and not _PAIR.search(place.text):
+            about = all(speaks_of(place.passage, place.sentence, name) for name in inner.wording.names[-1:])
             wrong_half = (option.cut, head) in (("first", "mother"), ("second", "father"))
+            margin = option.span.margin - 6 * wrong_half - bool(option.cut) - _ELSEWHERE * (not about)
             chance = max((chances.get(row, 0) for row in rows), default=0)
             if not rows:  # no passage is about it, but one that is needed may mention it
                 sharers = place.passage.sharers.get(name_key(parts), ())
                 chance = max((chances.get(r, 0) for r in sharers if r != place.passage.row), default=0) / 2
-            yield Hop(
-                inner.question, place, option.span.margin - 6 * wrong_half - bool(option.cut), chance, rows
-            )
+            yield Hop(inner.question, place, margin, chance, rows)
     for passage in inner.passages[:1]:
         for row, links in passage.links.items():
             link = max(links, key=lambda link: (link.whole, link.last - link.first))

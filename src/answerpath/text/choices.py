@@ -49,12 +49,10 @@ def subjects_of(inquiry: Inquiry, sides: list[str], frame: str) -> tuple[list[st
 def choose(inquiry: Inquiry) -> Outcome | None:
     """The side that the text bears out. None if no choice is offered, or the text does not settle it."""
     masked = inquiry.wording.masked
-    offer = _EITHER.search(masked) or _AMONG.search(masked) or _PLAIN.search(masked)
-    if offer is None or re.search(r"\beither\b|^(?:when|where|how|why)\b", masked):
+    offer = _offer(masked)
+    if offer is None:
         return None
     frame = f"{masked[: offer.start()]} {masked[offer.end() :]}"
-    if offer.re is _AMONG and not re.search(r"\b(?:which|who)\b", masked):
-        return None
     found = subjects_of(inquiry, [*_listed(inquiry, offer[1]), offer[2]], frame)
     if found is None:
         return None
@@ -65,10 +63,29 @@ def choose(inquiry: Inquiry) -> Outcome | None:
     return Outcome.of("choice", finding) if finding else None
 
 
-def offered(inquiry: Inquiry) -> list[str]:
-    """The names that a question asks to choose between."""
-    offer = _EITHER.search(inquiry.wording.masked)
-    return [inquiry.wording.written(mark) for mark in re.findall(NAME, offer[0])] if offer else []
+def offered(inquiry: Inquiry) -> list[str] | None:
+    """The names that the reader may choose between: none where figures would have to be compared.
+
+    None if the question does not ask for a choice.
+    """
+    masked = inquiry.wording.masked
+    offer = _offer(masked)
+    if offer is None or (offer.re is not _EITHER and not measure_in(masked)):
+        return None
+    return (
+        [] if measure_in(masked) else [inquiry.wording.written(mark) for mark in re.findall(NAME, offer[0])]
+    )
+
+
+def _offer(masked: str) -> re.Match[str] | None:
+    offer = _EITHER.search(masked) or _AMONG.search(masked) or _PLAIN.search(masked)
+    if offer is None or re.search(r"\beither\b|^(?:when|where|how|why)\b", masked):
+        return None
+    is_set_apart = (
+        offer.start() == 0 or offer.end() == len(masked) or masked[offer.end()] == "," or offer.start() < 12
+    )
+    asks_which = offer.re is not _AMONG or re.search(r"\b(?:which|who)\b", masked)
+    return offer if is_set_apart and asks_which else None
 
 
 def _listed(inquiry: Inquiry, masked: str) -> list[str]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
-from answerpath.models.encoder import Encoder, Floats
+from answerpath.models.encoder import Encoder
 from answerpath.store.passages.words import Word, words
 from answerpath.text.analysis import Analysed
+from answerpath.text.likeness import likeness
 from answerpath.text.nations import nations
 
 _EMPTY_WORDS = frozenset(
@@ -63,7 +63,9 @@ def support(encoder: Encoder, claim: str, passage: Analysed, sentence: int, give
         key=lambda part: sum(1 + 9 * (w.term == last) for w in words(part) if w.term in stems),
     )
     denied = bool(_NEGATION.search(clause)) != bool(_NEGATION.search(claim))
-    return Support(passage, sentence, len(found) / max(len(wanted), 1), denied)
+    share = len(found) / max(len(wanted), 1)
+    lacks_a_name = any(word.capital for word in wanted if word not in found)
+    return Support(passage, sentence, min(share, 0.5) if lacks_a_name else share, denied)
 
 
 def _agree(word: Word, other: Word) -> bool:
@@ -76,10 +78,4 @@ def _has_synonym(encoder: Encoder, word: Word, held: list[Word]) -> bool:
     if word.capital or not word.folded.isalpha():
         return False
     alike = (o.folded for o in held if o.term and not o.capital and o.folded[0] == word.folded[0])
-    return any(_vector(encoder, word.folded) @ _vector(encoder, other) >= _SYNONYM for other in alike)
-
-
-@lru_cache(maxsize=20_000)
-def _vector(encoder: Encoder, word: str) -> Floats:
-    vector: Floats = encoder.embed([word])[0]
-    return vector
+    return likeness(encoder, word.folded, alike) >= _SYNONYM

@@ -13,6 +13,7 @@ from answerpath.text.analysis import Analysed, Query
 from answerpath.text.tables import cells, header_of, is_rule
 
 _MARKUP = re.compile(r"[*`#\n\r\t]|\]\([^()\s]*\)")
+_ADDRESS = re.compile(r"\b[\w-]+(?:(?:[.@/_]|://)[a-z\d][\w-]*)+")  # or a decimal, or a version
 _PREFIX = 4  # letters in which a sentence's word may agree with the question's
 _LIFE_EVENTS = {"birt": "born", "deat": "died", "die": "died", "spou": "marr", "wife": "marr", "husb": "marr"}
 
@@ -49,13 +50,19 @@ class Context:
             return None
         passage, sentence, offset, length = self._pieces[index]
         first, last = start - self._starts[index], min(end - self._starts[index], length)
-        shown = self.text[start : start + last - first]
+        piece = self.text[self._starts[index] : self._starts[index] + length]
+        for address in _ADDRESS.finditer(piece):  # the reader may stop at a dot within one
+            first = address.start() if address.start() < first < address.end() else first
+            last = address.end() if address.start() < last < address.end() else last
+        shown = piece[first:last]
         kept = _trimmed(shown)
         first += shown.index(kept)
         if not kept:
             return None
         if offset is None:
-            return Place(passage, sentence, None, kept)
+            return (
+                None if kept.islower() else Place(passage, sentence, None, kept)
+            )  # a file's name is no answer
         span = offset + first, offset + first + len(kept)
         return Place(passage, sentence, span, " ".join(kept.split()))
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from answerpath.store.passages.words import terms
 from answerpath.text.findings import Finding, Outcome, tabulate
 from answerpath.text.inquiry import Inquiry
-from answerpath.text.listings import Entry, Listing
+from answerpath.text.listings import Entry, Listing, series
 from answerpath.text.sets import COUNT, RANKING, members
 from answerpath.text.splits import VERB
 from answerpath.text.wording import NAME, WORD, Wording
@@ -104,7 +104,7 @@ def fan_out(inquiry: Inquiry) -> Outcome | None:
                 (Finding(name, 1), inquiry.value(inquiry.subject(name), spread.each.replace("{}", name)))
             )
     elif found := members(inquiry, spread.set):
-        setting = frozenset(terms(inquiry.wording.written(" ".join(re.findall(NAME, spread.set)))))
+        setting = frozenset(terms(inquiry.wording.written(spread.set)))
         for entry, item in zip(found.entries, found.findings, strict=True):
             question = spread.each.replace("{}", entry.name)
             value = _in_row(found.listing, entry, spread.noun, question)
@@ -117,6 +117,12 @@ def _in_row(listing: Listing, entry: Entry, noun: str, question: str) -> Finding
         if cell and terms(noun) and terms(re.sub(r"\(.*\)", "", column)) == terms(noun):
             return Finding(cell, 0.98, (entry.quote,), ((question, cell),))
     return None
+
+
+def as_members(wording: Wording, finding: Finding) -> list[Finding]:
+    """Names in a row as separate answers, if several were asked for."""
+    names = series(finding.text) if _MEMBERS.fullmatch(wording.masked) else []
+    return [replace(finding, text=name) for name in names] or [finding]
 
 
 def list_members(inquiry: Inquiry) -> Outcome | None:

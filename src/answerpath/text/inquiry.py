@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from answerpath.store.passages.mentions import Naming, short_title
 from answerpath.store.passages.words import name_key, terms
 from answerpath.text.analysis import Analysed
-from answerpath.text.chains import Option, SpanReader, Stage, best_hops, read_stage, sentence_quote
+from answerpath.text.chains import Option, SpanReader, Stage, best_hops, read_stage, sentence_quote, speaks_of
 from answerpath.text.context import Place
 from answerpath.text.findings import Finding
 from answerpath.text.search import Searcher
 from answerpath.text.selector import select
+from answerpath.text.shapes import has_shape
 from answerpath.text.splits import question_word
 from answerpath.text.weights import Weights
+from answerpath.text.wording import tidied
 
 _SAID = -1.0  # the reader's margin below which the text is taken not to say
+_SAID_IN_SO_MANY_WORDS = -8.0  # the same, for a sentence that holds the question's own words
 _MOST_NAMESAKES = 30
 
 
@@ -37,13 +39,9 @@ class Subject:
 
     def is_topic_of(self, passage: Analysed, sentence: int) -> bool:
         """Whether a sentence can be speaking of it."""
-        stems = set(terms(short_title(self.name)))
-        held = passage.sentence_terms[sentence] | passage.subject_terms
-        if sentence and re.match(
-            r"(?:He|She|It|They|His|Her|Its|Their)\b", passage.text[passage.sentences[sentence][0] :]
-        ):
-            held |= passage.sentence_terms[sentence - 1]
-        return passage is self.passage or (stems <= held and passage.row not in self.namesakes)
+        if passage is self.passage:
+            return True
+        return passage.row not in self.namesakes and speaks_of(passage, sentence, self.name)
 
     def found(self, question: str, place: Place, confidence: float) -> Finding:
         quote = sentence_quote(place.passage, place.sentence)
@@ -60,7 +58,7 @@ class Inquiry:
         barred: frozenset[int] = frozenset(),
     ) -> None:
         self.searcher, self.reader, self._weights = searcher, reader, weights
-        self.root = Stage(searcher, question, barred=barred)
+        self.root = Stage(searcher, tidied(searcher, question), barred=barred)
         self.wording = self.root.wording
 
     def answers(self, question: str | None = None) -> list[tuple[Finding, Option]]:
@@ -78,6 +76,7 @@ class Inquiry:
             pairs = sorted(zip(rows, namings, strict=True), key=lambda pair: -chances.get(pair[0], 0))
             fits = {
                 row: (naming >= Naming.OPENING)
+                + naming / 10
                 + len(setting & self.searcher.analysed(row).terms)
                 + chances.get(row, 0)
                 for row, naming in pairs[:_MOST_NAMESAKES]
@@ -93,9 +92,7 @@ class Inquiry:
 
     def related(self, subject: Subject, noun: str) -> Subject | None:
         """The subject's director, say."""
-        stage = self._about(
-            subject, f"{question_word(noun).title()} is the {noun} of {subject.name}?", self.root
-        )
+        stage = self._about(subject, f"{question_word(noun).title()} is the {noun} of {subject.name}?")
         for hop in best_hops(self.reader, stage, noun):
             if subject.is_topic_of(hop.place.passage, hop.place.sentence):
                 trail = (subject.found(stage.question, hop.place, chance(hop.promise / 2)),)
@@ -110,22 +107,31 @@ class Inquiry:
 
     def value(self, subject: Subject, question: str, fits: Callable[[str], object] = bool) -> Finding | None:
         """The reader's answer to a simple question about a subject, of those that `fits` accepts."""
-        stems = set(terms(subject.name))
+        stage, stems = self._about(subject, question), set(terms(subject.name))
+        asked = stage.query.idf.keys() - stems
+
+        def is_said(option: Option) -> bool:
+            place = option.place
+            in_so_many_words = asked and asked <= place.passage.sentence_terms[place.sentence]
+            return option.span.margin > (_SAID_IN_SO_MANY_WORDS if in_so_many_words else _SAID)
+
         options = [
             option
-            for option in read_stage(self.reader, self._about(subject, question, self.root))
-            if option.span.margin > _SAID and fits(option.place.text) and not option.cut
-            if subject.is_topic_of(option.place.passage, option.place.sentence)
+            for option in read_stage(self.reader, stage)
+            if is_said(option)
+            and not option.cut
+            and subject.is_topic_of(option.place.passage, option.place.sentence)
+            if fits(option.place.text) and has_shape(stage.wording.masked, option.place.text)
             if option.place.passage is subject.passage or not set(terms(option.place.text)) <= stems
         ]
         if not options:
             return None
-        best = max(options, key=lambda o: o.span.margin + 4 * (o.place.passage is subject.passage))
+        best = max(options, key=lambda o: (o.place.passage is subject.passage, o.span.margin))
         return subject.found(question, best.place, chance(best.span.margin / 2.5))
 
-    def _about(self, subject: Subject, question: str, parent: Stage) -> Stage:
+    def _about(self, subject: Subject, question: str) -> Stage:
         pinned = frozenset([subject.passage.row] if subject.passage else [])
-        return Stage(self.searcher, question, (), parent, pinned, self.root.barred | subject.namesakes)
+        return Stage(self.searcher, question, (), self.root, pinned, self.root.barred | subject.namesakes)
 
     def _with_passage(self, name: str, row: int, others: list[int]) -> Subject:
         own = self.searcher.analysed(row)

@@ -65,13 +65,16 @@ def listings(searcher: Searcher, passage: Analysed) -> Iterator[Listing]:
         before = quotes[-1] if kind == "text" else None
     for start, end in passage.sentences:
         sentence = " ".join(passage.text[start:end].split())
-        for series in _SERIES.finditer(sentence) if not is_row(sentence) else ():
+        for row in _SERIES.finditer(sentence) if not is_row(sentence) else ():
             quote = passage.passage.quote(start, end)
-            members = [
-                Entry(m[1], (m[0][m.end(1) - m.start() :],), quote) for m in _MEMBER.finditer(series[0])
-            ]
-            rest = f"{sentence[: series.start()]} {sentence[series.end() :]}"
+            members = [Entry(m[1], (m[0][m.end(1) - m.start() :],), quote) for m in _MEMBER.finditer(row[0])]
+            rest = f"{sentence[: row.start()]} {sentence[row.end() :]}"
             yield Listing(f"{place}. {rest}", (), tuple(members), inline=True)
+
+
+def series(text: str) -> list[str]:
+    """The names of "Tarn, Dorra and Elstow"; none if the text is anything else."""
+    return [member[1] for member in _MEMBER.finditer(text)] if _SERIES.fullmatch(text) else []
 
 
 def _kind(line: str) -> str:

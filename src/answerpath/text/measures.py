@@ -10,9 +10,12 @@ from answerpath.text.context import Place
 from answerpath.text.findings import Finding
 from answerpath.text.inquiry import Inquiry, Subject
 from answerpath.text.values import DATE, Quantity, date_value, life_dates, quantity
-from answerpath.text.wording import WORD
+from answerpath.text.wording import NAME, WORD
 
-_EARLY = r"first|earli(?:er|est)|before|soon(?:er|est)|old(?:er|est)|eld(?:er|est)"
+_EARLY = (
+    r"(?<!is the )(?<!was the )first|first(?= to| of|$)"
+    r"|earli(?:er|est)|before|soon(?:er|est)|old(?:er|est)|eld(?:er|est)"
+)
 _LATE = r"lat(?:er|est)|last|(?:(?:more|most) )?recent(?:ly)?|after|new(?:er|est)|young(?:er|est)"
 _TIME = re.compile(rf"\b(?:({_EARLY})|{_LATE})\b")
 # stem: whether more is meant, and the nouns that it measures
@@ -45,6 +48,9 @@ _BY = re.compile(rf"\b(?:by|in terms of) ((?:{WORD} ?){{1,3}})")
 _EVENT = re.compile(
     r"\b(?:[a-z]{2,}ed|born|built|made|held|written|shot|began|begun|come out|came out|open|start|die)\b"
 )
+_DEED = re.compile(
+    rf"\b({WORD} (?:{NAME}|the {WORD})) (?:first|earlier|later|last|before|after|more recently)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +77,8 @@ def measure_in(masked: str, superlative_names_set: bool = False) -> Measure | No
         event = "died"
     elif re.search(r"\b(?:born|birth)\b", masked):
         event = "born"
+    elif deed := _DEED.search(masked):
+        event = deed[1]
     else:
         event = verbs[-1] if verbs else "age"
     return Measure(-1 if time[1] else 1, event=event)
@@ -118,24 +126,27 @@ def measured(
 def _with_unit(finding: Finding) -> Quantity | None:
     """The reader often stops short of the unit, which its sentence then gives."""
     sentence = " ".join(finding.quotes[-1].quote.split())
-    place = re.search(rf"(?<![\w.,]){re.escape(finding.text)}(?!\d)", sentence)
+    place = re.search(rf"[$€£¥]?(?<![\w.,]){re.escape(finding.text)}(?!\d)", sentence)
     return quantity(sentence[place.start() :] if place else finding.text)
 
 
 def _date(inquiry: Inquiry, subject: Subject, event: str) -> tuple[float, Finding] | None:
     if event == "lifespan":
         born, died = _date(inquiry, subject, "born"), _date(inquiry, subject, "died")
-        return (
-            (died[0] - born[0], replace(died[1].after(born[1]), text=f"{died[0] - born[0]:.0f} years"))
-            if born and died
-            else None
-        )
+        if not born or not died:
+            return None
+        years = died[0] - born[0]
+        return years, replace(died[1].after(born[1]), text=f"{years:.0f} years")
     passage, name = subject.passage, subject.name
     wording = {
         "died": "When did {} die?",
         "age": "When was {} born or made?",
         "came out": "When did {} come out?",
+        "come out": "When did {} come out?",
     }
+    if event not in wording and " " in event:  # "join Orbital": only a sentence that says so will do
+        said = inquiry.value(subject, f"When did {name} {inquiry.wording.written(event)}?", date_value)
+        return (date_value(said.text) or 0, said) if said else None
     question = wording.get(event, f"When was {{}} {event}?").replace("{}", name)
 
     def stated(date: re.Match[str] | None, confidence: float) -> Finding | None:

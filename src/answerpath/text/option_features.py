@@ -10,9 +10,14 @@ from functools import cache
 import numpy as np
 
 from answerpath.store.passages.corpus import Floats
+from answerpath.store.passages.mentions import opening_name
+from answerpath.store.passages.split import is_row
 from answerpath.store.passages.words import name_key, terms, words
-from answerpath.text.chains import Option, Stage, linked_rows
+from answerpath.text.chains import Option, Stage, linked_rows, speaks_of
+from answerpath.text.likeness import likeness
 from answerpath.text.nations import is_demonym, nations
+from answerpath.text.shapes import has_shape
+from answerpath.text.tables import header_of
 from answerpath.text.values import DATE, quantity
 from answerpath.text.wording import NAME, WORD
 
@@ -28,7 +33,9 @@ _ASKED_NOUN = re.compile(
     rf"\b(?:what|which|how many)(?: (?:is|was|are|were) the(?: name of the)?)?(?: (?:type|kind) of)?"
     rf"((?: (?:{WORD}|{NAME})){{1,4}})"
 )
+_RELATED = 0.45  # cosine between two words
 _PREFIX = 4
+_FEW_WORDS = 3  # a question with no more plain words than this is matched by their meaning too
 
 
 def _scaled(margin: float) -> float:
@@ -51,6 +58,7 @@ def describe(options: Sequence[Option]) -> Floats:
             *_source(option),
             *of_stage(option.stage).own,
             *of_stage(option.stage).fit(option),
+            *of_stage(option.stage).doubts(option, name_key(option.place.text) in bridges),
         ]
         for option in options
     ]
@@ -101,6 +109,7 @@ class _StageFeatures:
         self.noun = set(terms(stage.wording.written(noun[1]))) if noun else set()
         self.stems = {word.term for word in query.words if word.term}
         self.plain = {word[:_PREFIX] for word in re.findall(rf"\b{WORD}", masked)}
+        self.few = re.findall(rf"\b{WORD}", masked) if len(self.plain) <= _FEW_WORDS else []
         self.names = [set(terms(name)) for name in stage.wording.names]
         # Words from the question word on say most about what is wanted.
         asking = re.search(r"\b(?:what|which|how)\b|\b(?:whom?|where|when)$|^(?:who|where|when)", masked)
@@ -127,6 +136,40 @@ class _StageFeatures:
             float(" or " in masked),
         ]
 
+    def doubts(self, option: Option, is_bridge: bool) -> list[float]:
+        """Signs that the text does not say. They hold for a short question, which one sentence answers."""
+        if len(self.plain) > _FEW_WORDS:
+            return [0.0] * 18
+        passage, number = option.place.passage, option.place.sentence
+        start, end = passage.sentences[number]
+        sentence, margin = passage.text[start:end], option.span.margin
+        labels = " ".join(header_of(passage, number)).lower() if is_row(sentence) else ""
+        said = {w.folded for w in words(f"{sentence} {labels}") if w.term and w.folded.isalpha()}
+        alike = [likeness(self.stage.searcher.encoder, word, said) for word in self.few] or [1.0]
+        elsewhere = not all(speaks_of(passage, number, name) for name in self.stage.wording.names)
+        misshapen = not has_shape(self.stage.wording.masked, option.place.text)
+        unresolved, hops = bool(self.stage.splits), self.stage.hops
+        return [
+            1.0,
+            min(alike),
+            max(alike),
+            math.tanh(margin / 4),
+            float(margin < -4),
+            float(margin < 0 and max(alike) < _RELATED),
+            float(margin < 0 and not hops),
+            float(min(alike) < _RELATED and not hops),
+            float(max(alike) < _RELATED and not hops),
+            float(elsewhere),
+            float(elsewhere and not unresolved),
+            float(elsewhere and not any(name <= passage.terms for name in self.names)),
+            float(misshapen),
+            float(unresolved),
+            float(unresolved and is_bridge),
+            float(unresolved and min(alike) < _RELATED),
+            float(any(hop.margin < 0 for hop in hops)),
+            float(bool(hops) and min(alike) < _RELATED and margin < 0),
+        ]
+
     def fit(self, option: Option) -> list[float]:
         place, stage = option.place, self.stage
         passage, parts = place.passage, words(place.text)
@@ -147,7 +190,8 @@ class _StageFeatures:
             "person": capitals > 0.5 and not date and not nations(place.text),
         }
         prefixes = {word[:_PREFIX] for word in re.findall(r"\w+", passage.text[start:end].lower())}
-        masked = stage.wording.masked
+        masked, before = stage.wording.masked, passage.text[start:first]
+        opening = set(terms(opening_name(passage.text)))
         return [
             min(len(parts), 12) / 6,
             float(len(parts) == 1),
@@ -165,9 +209,14 @@ class _StageFeatures:
                 and passage.text[last] not in ',.;)("'
                 and passage.text[last + 1 : last + 2].isupper()
             ),
-            float(bool(re.search(r"[A-Z]\w* $", passage.text[start:first]))),
+            float(bool(re.search(r"[A-Z]\w* $", before))),
             len(stems & self.stems) / max(len(stems), 1),
             float(stems <= self.stems | stage.root.query.idf.keys()),
+            len(stems & (passage.subject_terms | opening)) / max(len(stems), 1),
+            float(
+                self.expected == "place" and bool(re.search(r"\b(?:in|at|near|of) (?:the )?$|[–,] $", before))
+            ),
+            float(self.expected == "place" and before.endswith("born ")),
             float(bool(self.noun & stems)),
             float(bool(self.noun & around)),
             max((len(self.noun & kind) / max(len(self.noun), 1) for kind in kinds), default=0),

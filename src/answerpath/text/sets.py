@@ -195,7 +195,7 @@ def _ranked(
     ):
         own = measure_in(listing.setting.lower())
         return entries[::-1] if (own.sign if own else 1) != measure.sign else entries
-    setting = frozenset(terms(listing.setting))
+    setting = frozenset(terms(inquiry.wording.written(masked)))
     found = measured(inquiry, [inquiry.subject(entry.name, setting) for entry in entries], measure)
     if found is None:
         return []

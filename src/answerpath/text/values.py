@@ -12,8 +12,8 @@ _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 DATE = re.compile(
     rf"\b(?:(?P<iso>\d{{4}}-\d\d-\d\d)|(?:(?P<day>{_DAY}) (?:of )?)?(?P<month>{_MONTH})"
     rf"(?: (?P<later>{_DAY})\b)?,? ?(?P<year>\d{{3,4}})"
-    r"|(?<![\d,.$€£])(?P<alone>1\d{3}|20\d\d|\d{1,4}(?= ?(?:BCE?|AD|CE)\b))(?![,.]\d))"
-    r"(?:s|(?P<era> ?BCE?))?\b"
+    r"|(?<![\d,.$€£])(?P<alone>1\d{3}|20\d\d|(?<=\bAD )\d{1,4}|\d{1,4}(?= ?(?:BCE?|AD|CE)\b))"
+    r"(?![,.]\d))(?:s|(?P<era> ?BCE?))?\b"
 )
 _LIFE = re.compile(r"\(([^()]*(?:\([^()]*\)[^()]*)*)\)")
 _UNTIL = re.compile(r"[–—]|(?<!\d{4})(?<!-\d\d)-|-(?!\d\d\b)|\bdied\b|\bd\.|†| to ")
@@ -34,33 +34,35 @@ _SCALES = {
     "bn": 1e9,
     "trillion": 1e12,
 }
-_UNITS = {
-    "length": {
-        **{"mm|millimet(?:re|er)s?": 0.001, "cm|centimet(?:re|er)s?": 0.01, "m|met(?:re|er)s?": 1},
-        **{
-            "km|kilomet(?:re|er)s?": 1000,
-            "inch(?:es)?": 0.0254,
-            "ft|foot|feet": 0.3048,
-            "mi|miles?": 1609.344,
-        },
-    },
-    "area": {
-        "km2|km²|square kilomet(?:re|er)s?": 1,
-        "sq mi|square miles?": 2.58999,
-        "ha|hectares?": 0.01,
-        "acres?": 0.004047,
-    },
-    "mass": {"g|grams?": 0.001, "kg|kilo(?:gram)?s?": 1, "t|tonnes?|tons?": 1000, "lbs?|pounds?": 0.453592},
-    "time": {
-        **{
-            "seconds?": 1 / 86400,
-            "min|minutes?": 1 / 1440,
-            "h|hours?": 1 / 24,
-            "(?:working |business )?days?": 1,
-        },
-        **{"weeks?": 7, "months?": 30.44, "years?": 365.25},
-    },
+_UNITS = {  # as patterns, each with its size in its dimension's base unit
+    "mm|millimet(?:re|er)s?": (0.001, "length"),
+    "cm|centimet(?:re|er)s?": (0.01, "length"),
+    "m|met(?:re|er)s?": (1, "length"),
+    "km|kilomet(?:re|er)s?": (1000, "length"),
+    "inch(?:es)?": (0.0254, "length"),
+    "ft|foot|feet": (0.3048, "length"),
+    "mi|miles?": (1609.344, "length"),
+    "km2|km²|square kilomet(?:re|er)s?": (1, "area"),
+    "sq mi|square miles?": (2.58999, "area"),
+    "ha|hectares?": (0.01, "area"),
+    "acres?": (0.004047, "area"),
+    "mg": (1e-6, "mass"),
+    "g|grams?": (0.001, "mass"),
+    "kg|kilo(?:gram)?s?": (1, "mass"),
+    "t|tonnes?|tons?": (1000, "mass"),
+    "lbs?|pounds?": (0.453592, "mass"),
+    "ml": (0.001, "volume"),
+    "l|lit(?:re|er)s?": (1, "volume"),
+    "seconds?": (1 / 86400, "time"),
+    "min|minutes?": (1 / 1440, "time"),
+    "h|hours?": (1 / 24, "time"),
+    "(?:working |business )?days?": (1, "time"),
+    "weeks?": (7, "time"),
+    "months?": (30.44, "time"),
+    "years?": (365.25, "time"),
+    **{f"{prefix}b": (1000**power, "data") for power, prefix in enumerate("kmgt", 1)},
 }
+_OTHER_UNIT = re.compile(r"(?:[A-Za-z]?[A-Z][A-Za-z]?|mph|kph|oz|psi|bar)\b")
 _NUMBER = re.compile(
     rf"(?<![\w.])(?:([-−]?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)|({'|'.join(NUMBER_WORDS)})\b)"
     rf"(?: ?({'|'.join(_SCALES)})\b)?[ -]?",
@@ -112,10 +114,11 @@ def quantity(text: str) -> Quantity | None:
     digits, word, scale = number.groups()
     amount = float(digits.replace(",", "").replace("−", "-")) if digits else NUMBER_WORDS[word.casefold()]
     amount *= _SCALES[scale.casefold()] if scale else 1
-    if re.search(r"[$€£]$", text[: number.start()]):
-        return Quantity(amount * (1e6 if re.match(r"m\b", text[number.end() :], re.I) else 1))
-    for dimension, units in _UNITS.items():
-        for unit, size in units.items():
-            if re.match(rf"(?:{unit})(?![\w²])", text[number.end() :], re.I):
-                return Quantity(amount * size, dimension)
-    return Quantity(amount)
+    after = text[number.end() :]
+    if currency := re.search(r"[$€£¥]$", text[: number.start()]):
+        return Quantity(amount * (1e6 if re.match(r"m\b", after, re.I) else 1), currency[0])
+    for unit, (size, dimension) in _UNITS.items():
+        if re.match(rf"(?:{unit})(?![\w²/])", after, re.I):
+            return Quantity(amount * size, dimension)
+    other = _OTHER_UNIT.match(after)  # one that cannot be converted only compares with itself
+    return Quantity(amount, other[0] if other else None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from answerpath.store.passages.mentions import aliases
 from answerpath.store.passages.words import terms
@@ -19,9 +20,9 @@ from answerpath.text.values import date_value, quantity
 from answerpath.text.wording import NAME, WORD
 
 _AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|must|should)(?:n't)? ")
-_BOTH = re.compile(rf"(?:both |either )?({SIDE})(?: {WORD})?,? (?:and|or|&) ({SIDE})")
+_BOTH = re.compile(rf"(?:both |either )?(?:(?:the )?{WORD}, )?({SIDE})(?: {WORD})?,? (?:and|or|&) ({SIDE})")
 _THAN = re.compile(rf"({SIDE})(.*\b(?:than|before|after)) ({SIDE})$")
-_SAME = re.compile(rf"\bsame (?:(?:type|kind) of )?({WORD}(?: of {WORD}| {WORD})?)")
+_SAME = re.compile(rf"\b(?:same|different) (?:{NAME} )?(?:(?:type|kind) of )?({WORD}(?: of {WORD}| {WORD})?)")
 _LAST_VALUE = re.compile(rf" (?:(?:the|an?) )?({NAME}|[$€£]?\d[\d,.]*(?: {WORD})?|{WORD})$")
 _MUTUAL = re.compile(r"\b(?:border|marr|meet|met|adjoin|merge|partner|neighbo|work with|play)")
 _SURE_ENOUGH = 0.45  # of an answer that contradicts a claim
@@ -45,7 +46,7 @@ def judge(inquiry: Inquiry) -> Outcome | None:
         )
     elif both := _BOTH.match(masked):
         verdict = _of_both(inquiry, [both[1], both[2]], masked[: both.start(1)] + masked[both.end() :])
-    elif alike := re.fullmatch(rf"({SIDE})(.*\bsame .*) as ({SIDE})", masked):
+    elif alike := re.fullmatch(rf"({SIDE})(.*\b(?:same|different) .*) (?:as|than|from) ({SIDE})", masked):
         verdict = _of_both(inquiry, [alike[1], alike[3]], alike[2])
     else:
         verdict = _of_claim(inquiry, masked)
@@ -65,7 +66,10 @@ def _of_both(inquiry: Inquiry, sides: list[str], frame: str) -> Finding | None:
     if found is None:
         return None
     if same := _SAME.search(frame):
-        return _alike(inquiry, found[1], same[1])
+        verdict = _alike(inquiry, found[1], same[1])
+        if verdict and same[0].startswith("different"):
+            return replace(verdict, text="yes" if verdict.text == "no" else "no")
+        return verdict
     claim = inquiry.wording.written(frame)
     best = [_best_support(inquiry, subject, claim) for subject in found[1]]
     supports = [each for each in best if each]

@@ -1,0 +1,190 @@
+"""Answering from a graph and documents together. One hop may be a fact, and the next a sentence."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
+from answerpath.core.graph import Graph
+from answerpath.core.names import fold
+from answerpath.core.records import Role
+from answerpath.core.terms import Kind, Term
+from answerpath.strategies.reading import ReadingStrategy, as_answer
+from answerpath.text.analysis import Query
+from answerpath.text.fan_out import item_label, spread_of
+from answerpath.text.findings import Finding, Outcome, tabulate
+from answerpath.text.splits import splits
+from answerpath.text.wording import Wording
+
+if TYPE_CHECKING:
+    from answerpath.strategies.local import LocalStrategy
+
+_SURE = 0.75  # a plan this likely is not weighed against the text
+_SURE_HOP = 0.3
+_DEEPEST = 2  # hops before the last
+_MOST_ALIASES = 3
+_MOST_ITEMS = 200  # each takes a reading of its own
+
+
+class CrossingStrategy:
+    """Safe to share between threads."""
+
+    def __init__(self, local: LocalStrategy, graph: Graph, reading: ReadingStrategy) -> None:
+        self._local, self._graph, self._reading = local, graph, reading
+
+    def ask(
+        self,
+        question: str,
+        *,
+        entities: Sequence[str] = (),
+        evidence: int | None = EVIDENCE_LIMIT,
+        explain: bool = False,
+        min_confidence: float | None = None,
+    ) -> Answer:
+        """The graph's answer if it is sure; else the likeliest of that, the text's, and a chain of both."""
+        started = time.perf_counter()
+        nodes = [
+            id
+            for id, facts in zip(entities, self._graph.facts([Term(id) for id in entities], 1), strict=True)
+            if facts
+        ]
+        planned = self._local.ask(
+            question, entities=nodes, evidence=evidence, explain=explain, min_confidence=min_confidence
+        )
+        if planned.status == "error":
+            return planned
+        search = _Search(self._local, self._graph, self._reading, nodes)
+        stops_short = planned.status == "answered" and search.is_only_a_hop(question, planned.answers)
+        if planned.answers and planned.confidence >= _SURE and not stops_short:
+            return planned
+        read = self._reading.ask(
+            question, entities=entities, evidence=evidence, explain=explain, min_confidence=min_confidence
+        )
+        crossed = as_answer(question, _best(search.crossings(question)), evidence, explain, min_confidence)
+        answered = [answer for answer in (crossed, read) if answer.status == "answered"]
+        if planned.status == "answered" and not (answered and (stops_short or not planned.answers)):
+            answered.append(planned)
+        if planned.status == "ambiguous" and not any(answer.confidence >= _SURE for answer in answered):
+            result = planned
+        elif answered:
+            result = max(answered, key=lambda answer: answer.confidence)
+            result = result if result is planned else self._identified(result)
+        else:
+            result = (
+                read
+                if read.status == "ambiguous"
+                else replace(planned, reason=f"{planned.reason} {read.reason}")
+            )
+        return replace(result, usage=Usage(time.perf_counter() - started))
+
+    def _identified(self, answer: Answer) -> Answer:
+        """With the id of each answer that names exactly one of the graph's entities."""
+        ids = []
+        for known, matches in zip(answer.ids, self._graph.lookup(answer.answers), strict=True):
+            keys = {match.term.key for match in matches if match.term.kind is Kind.ENTITY}
+            ids.append(known or (keys.pop() if len(keys) == 1 else None))
+        return replace(answer, ids=ids)
+
+
+def _best(outcomes: Iterator[Outcome | None]) -> Outcome | None:
+    return max(filter(None, outcomes), key=lambda outcome: outcome.confidence, default=None)
+
+
+def _after(outcome: Outcome, earlier: Finding) -> Outcome:
+    findings = [finding.after(earlier) for finding in outcome.findings]
+    return replace(outcome, confidence=outcome.confidence * earlier.confidence, findings=findings, rivals=())
+
+
+class _Search:
+    """The ways of answering one question part by part."""
+
+    def __init__(
+        self, local: LocalStrategy, graph: Graph, reading: ReadingStrategy, nodes: list[str]
+    ) -> None:
+        self._local, self._graph, self._reading, self._nodes = local, graph, reading, nodes
+
+    def is_only_a_hop(self, question: str, answers: list[str]) -> bool:
+        """Whether these answers are those of a part of the question: the supplier, not its lead time."""
+        parts = (self._from_graph(inner) for inner, _, _ in self._parts(question))
+        return any(part and {finding.text for finding in part.findings} == set(answers) for part in parts)
+
+    def crossings(self, question: str, depth: int = 0) -> Iterator[Outcome | None]:
+        """Answers that take a first hop in the graph or the text. At the top, only those that use both."""
+        for outcome in (*self._by_alias(question), *self._by_parts(question, depth)):
+            findings = outcome.findings if outcome else []
+            if depth or (any(f.facts for f in findings) and any(f.quotes for f in findings)):
+                yield outcome
+
+    def _by_parts(self, question: str, depth: int) -> Iterator[Outcome | None]:
+        for inner, outer, columns in self._parts(question) if depth < _DEEPEST else ():
+            first = self._simply(inner)
+            if first is None or first.confidence < _SURE_HOP or len(first.findings) > _MOST_ITEMS:
+                continue
+            rests = [self._rest(outer.replace("{}", item.text), depth) for item in first.findings]
+            if len(rests) == 1:
+                yield _after(rests[0], first.findings[0]) if rests[0] else None
+                continue
+            pairs: list[tuple[Finding, Finding | None]] = []
+            for item, rest in zip(first.findings, rests, strict=True):
+                found = rest.findings if rest and rest.confidence >= _SURE_HOP else []
+                pairs += [(item, value) for value in found] or [(item, None)]
+            yield tabulate(columns, pairs)
+
+    def _rest(self, question: str, depth: int) -> Outcome | None:
+        simple = self._simply(question)
+        if (
+            simple
+            and simple.confidence >= _SURE
+            and not self.is_only_a_hop(question, [f.text for f in simple.findings])
+        ):
+            return simple
+        return _best(self.crossings(question, depth + 1)) or simple
+
+    def _simply(self, question: str) -> Outcome | None:
+        planned = self._from_graph(question)
+        if planned and planned.confidence >= _SURE:
+            return planned
+        return _best(iter((planned, self._reading.read(question))))
+
+    def _parts(self, question: str) -> list[tuple[str, str, tuple[str, str]]]:
+        """Each way to split it: the first hop, the rest with `{}` for that hop's answer, and column names."""
+        wording = self._wording(question)
+        if spread := spread_of(wording):
+            label = item_label(spread.set)
+            described = spread.set if spread.set.startswith("the ") else f"the {spread.set}"
+            return [(wording.question(f"what are {described}"), spread.each, (label, spread.noun))]
+        return [(split.inner, split.outer("{}"), (split.head, "value")) for split in splits(wording)]
+
+    def _by_alias(self, question: str) -> Iterator[Outcome]:
+        """The text's answer under another name that the graph gives the entity."""
+        names = self._wording(question).names
+        naming = {
+            r.name for r in self._graph.schema().relations.values() if r.role in (Role.LABEL, Role.ALIAS)
+        }
+        for name, matches in zip(names, self._graph.lookup(names), strict=True):
+            if len(matches) != 1:
+                continue
+            (facts,) = self._graph.facts([matches[0].term])
+            others = [f for f in facts if f.relation in naming and fold(f.object) != fold(name)]
+            for fact in [f for f in others if self._reading.searcher.mentioning(f.object, 1)][:_MOST_ALIASES]:
+                if outcome := self._reading.read(question.replace(name, fact.object)):
+                    step = (f"What else is {name} called?", fact.object)
+                    yield _after(outcome, Finding(fact.object, 1, steps=(step,), facts=(fact,)))
+
+    def _from_graph(self, question: str) -> Outcome | None:
+        answer = self._local.ask(question, entities=self._nodes, evidence=None)
+        if not answer.answers:
+            return None
+        facts = {evidence.answer: tuple(evidence.facts) for evidence in answer.evidence}
+        steps = ((question, ", ".join(answer.answers[:5])),)
+        findings = [
+            Finding(name, answer.confidence, (), steps, facts.get(name, ()), id)
+            for name, id in zip(answer.answers, answer.ids, strict=True)
+        ]
+        return Outcome("list", answer.confidence, findings)
+
+    def _wording(self, question: str) -> Wording:
+        return Wording(Query(self._reading.searcher.corpus, question))
