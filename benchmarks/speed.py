@@ -10,6 +10,7 @@ import argparse
 import gzip
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -155,7 +156,7 @@ def time_batch(data: Path, folder: Path, repeats: int) -> None:
     command("add", metaqa / "graph.tsv.gz", "--db", database)
     with gzip.open(metaqa / "train.jsonl.gz", "rt", encoding="utf-8") as file:
         asked = [json.loads(line)["question"] for line in file]
-    asked = asked[:: max(1, len(asked) // BATCH_QUESTIONS)][:BATCH_QUESTIONS]
+    asked = random.Random(0).sample(asked, BATCH_QUESTIONS)
     questions.write_text(
         "".join(json.dumps({"id": n, "question": text}) + "\n" for n, text in enumerate(asked))
     )
