@@ -9,17 +9,9 @@ import tempfile
 from pathlib import Path
 
 from answerpath import Workspace
+from answerpath.evaluation.calibration import calibration_error
 from answerpath.evaluation.text_scores import exact_match, token_f1
 from benchmarks.text_sets import MULTI_HOP, documents, gold, questions, write_records
-
-BINS = 10
-
-
-def calibration_error(results: list[tuple[float, bool]]) -> float:
-    gaps = [0.0] * BINS
-    for confidence, right in results:
-        gaps[min(int(confidence * BINS), BINS - 1)] += confidence - right
-    return sum(map(abs, gaps)) / len(results)
 
 
 def report(name: str, half: str, sample: int) -> None:
@@ -37,7 +29,8 @@ def report(name: str, half: str, sample: int) -> None:
         "exact match": statistics.mean(exact_match(text, right) for _, text, right in answerable),
         "unanswered": statistics.mean(not text for _, text, _ in answerable),
         "calibration error": calibration_error(
-            [(a.confidence, exact_match(text, right)) for a, text, right in pairs if text]
+            [answer.confidence for answer, text, _ in pairs if text],
+            [exact_match(text, right) for _, text, right in pairs if text],
         ),
         "median seconds": statistics.median(answer.usage.seconds for answer in answers),
     }

@@ -24,12 +24,12 @@ from benchmarks.text_sets import MULTI_HOP, documents, indexed, questions, write
 K = 5
 
 
-def recall(modes: list[str], half: str) -> None:
+def recall(modes: list[str], half: str, conditions: list[str]) -> None:
     print("| Mode | Titles |", " | ".join(f"{n} ({len(questions(n, half))})" for n in MULTI_HOP), "|")
-    for titles in (True, False):
+    for condition in conditions:
         cells = {mode: [] for mode in modes}
         for name in MULTI_HOP:
-            with indexed(documents(name, titles)) as corpus:
+            with indexed(documents(name, condition == "shown")) as corpus:
                 searcher = Searcher(corpus, Encoder.load())
                 for mode in modes:
                     shares = []
@@ -38,7 +38,7 @@ def recall(modes: list[str], half: str) -> None:
                         shares.append(len(found & set(question["support"])) / len(set(question["support"])))
                     cells[mode].append(f"{statistics.mean(shares):.3f}")
         for mode, row in cells.items():
-            print(f"| `{mode}` | {'shown' if titles else 'hidden'} |", " | ".join(row), "|", flush=True)
+            print(f"| `{mode}` | {condition} |", " | ".join(row), "|", flush=True)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -68,7 +68,7 @@ def speed(name: str) -> None:
             file = write_records(Path(scratch) / f"corpus{copies}.jsonl", many)
             texts = [f"{d.title}\n{d.text}" for d in many]
             ours, peers = [], []
-            for repeat in range(3):
+            for repeat in range(3 if copies == 1 else 1):
                 word.cache_clear()
                 with Workspace(Path(scratch) / f"{copies}-{repeat}") as workspace:
                     ours.append(seconds(partial(workspace.add, file)))
@@ -95,11 +95,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("recall", "speed"))
     parser.add_argument("--modes", nargs="+", choices=SEARCH_MODES, default=list(SEARCH_MODES))
+    parser.add_argument("--titles", nargs="+", choices=("shown", "hidden"), default=["shown", "hidden"])
     parser.add_argument("--half", choices=("tuning", "reporting"), default="reporting")
     parser.add_argument("--set", choices=MULTI_HOP, default="hotpotqa", help="the corpus that speed uses")
     args = parser.parse_args()
     if args.what == "recall":
-        recall(args.modes, args.half)
+        recall(args.modes, args.half, args.titles)
     else:
         speed(args.set)
 

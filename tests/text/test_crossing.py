@@ -9,6 +9,7 @@ FILES = {
     "vexa.md": "Vexa has a lead time of six weeks.",
     "norvik.md": "The lead time of Norvik Castings is ten days.",
     "valve.md": "The maker of Valve V2 is Arden Metals.",
+    "agent.md": "The agent of Vexa is Olu Akande.",
     "ink.md": "Inkhouse was founded in 1911.",
 }
 
@@ -44,6 +45,11 @@ def test_a_text_answer_carries_the_id_of_the_entity_that_it_names(both):
 def test_from_graph_to_text(both, question):
     answer = both.ask(question)
     assert (answer.answers, proof(answer)) == (["six weeks"], ([("Kit1", "Vexa")], [FILES["vexa.md"]]))
+
+
+def test_the_text_wins_where_it_has_a_word_that_the_graph_lacks(both):
+    assert both.ask("Who is Vexa's agent?").answers == ["Olu Akande"]
+    assert both.ask("Who is the agent of the supplier of Kit1?").answers == ["Olu Akande"]
 
 
 def test_from_text_to_graph(both):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
+from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Quote, Usage
 from answerpath.core.graph import Graph
-from answerpath.core.names import fold
+from answerpath.core.names import fold, split_humps
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
+from answerpath.store.passages.words import terms, words
 from answerpath.strategies.reading import ReadingStrategy, as_answer
 from answerpath.text.analysis import Query
 from answerpath.text.fan_out import item_label, spread_of
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
     from answerpath.strategies.local import LocalStrategy
 
 _SURE = 0.75  # a plan this likely is not weighed against the text
+_LIKELY = 0.4
 _SURE_HOP = 0.3
+_PREFIX = 4  # letters in which a word agrees with a relation's name
 _DEEPEST = 2  # hops before the last
 _MOST_ALIASES = 3
 _MOST_ITEMS = 200  # each takes a reading of its own
@@ -58,14 +61,19 @@ class CrossingStrategy:
             return planned
         search = _Search(self._local, self._graph, self._reading, nodes)
         stops_short = planned.status == "answered" and search.is_only_a_hop(question, planned.answers)
-        if planned.answers and planned.confidence >= _SURE and not stops_short:
+        left_open = search.left_open(planned)
+        if planned.answers and planned.confidence >= _SURE and not stops_short and not left_open:
             return planned
         read = self._reading.ask(
             question, entities=entities, evidence=evidence, explain=explain, min_confidence=min_confidence
         )
         crossed = as_answer(question, _best(search.crossings(question)), evidence, explain, min_confidence)
         answered = [answer for answer in (crossed, read) if answer.status == "answered"]
-        if planned.status == "answered" and not (answered and (stops_short or not planned.answers)):
+        fuller = any(
+            _takes_up(left_open, answer.confidence, (q for e in answer.evidence for q in e.quotes))
+            for answer in answered
+        )
+        if planned.status == "answered" and not (answered and (fuller or stops_short or not planned.answers)):
             answered.append(planned)
         if planned.status == "ambiguous" and not any(answer.confidence >= _SURE for answer in answered):
             result = planned
@@ -93,6 +101,21 @@ def _best(outcomes: Iterator[Outcome | None]) -> Outcome | None:
     return max(filter(None, outcomes), key=lambda outcome: outcome.confidence, default=None)
 
 
+def _takes_up(left_open: set[int], confidence: float, quotes: Iterable[Quote]) -> bool:
+    """Whether a likely reading speaks of something asked that the graph's plan passes over."""
+    return confidence >= _LIKELY and any(left_open.intersection(terms(quote.quote)) for quote in quotes)
+
+
+def _as_outcome(answer: Answer) -> Outcome | None:
+    facts = {evidence.answer: tuple(evidence.facts) for evidence in answer.evidence}
+    steps = ((answer.question, ", ".join(answer.answers[:5])),)
+    findings = [
+        Finding(name, answer.confidence, (), steps, facts.get(name, ()), id)
+        for name, id in zip(answer.answers, answer.ids, strict=True)
+    ]
+    return Outcome("list", answer.confidence, findings) if findings else None
+
+
 def _after(outcome: Outcome, earlier: Finding) -> Outcome:
     findings = [finding.after(earlier) for finding in outcome.findings]
     return replace(outcome, confidence=outcome.confidence * earlier.confidence, findings=findings, rivals=())
@@ -108,8 +131,14 @@ class _Search:
 
     def is_only_a_hop(self, question: str, answers: list[str]) -> bool:
         """Whether these answers are those of a part of the question: the supplier, not its lead time."""
-        parts = (self._from_graph(inner) for inner, _, _ in self._parts(question))
-        return any(part and {finding.text for finding in part.findings} == set(answers) for part in parts)
+        return any(set(self._plan(inner).answers) == set(answers) for inner, _, _ in self._parts(question))
+
+    def left_open(self, answer: Answer) -> set[int]:
+        """The question's plain terms that the text holds and that are in no part of the plan."""
+        query = Query(self._reading.searcher.corpus, answer.question)
+        planned = {word.folded[:_PREFIX] for word in words(split_humps(answer.plan or "").replace("_", " "))}
+        plain = (word for word in query.words if word.term in query.idf and not word.capital)
+        return {word.term for word in plain if word.folded[:_PREFIX] not in planned}
 
     def crossings(self, question: str, depth: int = 0) -> Iterator[Outcome | None]:
         """Answers that take a first hop in the graph or the text. At the top, only those that use both."""
@@ -135,19 +164,19 @@ class _Search:
 
     def _rest(self, question: str, depth: int) -> Outcome | None:
         simple = self._simply(question)
-        if (
-            simple
-            and simple.confidence >= _SURE
-            and not self.is_only_a_hop(question, [f.text for f in simple.findings])
-        ):
+        if simple and not self._parts(question):
             return simple
         return _best(self.crossings(question, depth + 1)) or simple
 
     def _simply(self, question: str) -> Outcome | None:
-        planned = self._from_graph(question)
-        if planned and planned.confidence >= _SURE:
+        answer = self._plan(question)
+        planned, left_open = _as_outcome(answer), self.left_open(answer)
+        if planned and planned.confidence >= _SURE and not left_open:
             return planned
-        return _best(iter((planned, self._reading.read(question))))
+        read = self._reading.read(question)
+        if read and _takes_up(left_open, read.confidence, (q for f in read.findings for q in f.quotes)):
+            return read
+        return _best(iter((planned, read)))
 
     def _parts(self, question: str) -> list[tuple[str, str, tuple[str, str]]]:
         """Each way to split it: the first hop, the rest with `{}` for that hop's answer, and column names."""
@@ -174,17 +203,8 @@ class _Search:
                     step = (f"What else is {name} called?", fact.object)
                     yield _after(outcome, Finding(fact.object, 1, steps=(step,), facts=(fact,)))
 
-    def _from_graph(self, question: str) -> Outcome | None:
-        answer = self._local.ask(question, entities=self._nodes, evidence=None)
-        if not answer.answers:
-            return None
-        facts = {evidence.answer: tuple(evidence.facts) for evidence in answer.evidence}
-        steps = ((question, ", ".join(answer.answers[:5])),)
-        findings = [
-            Finding(name, answer.confidence, (), steps, facts.get(name, ()), id)
-            for name, id in zip(answer.answers, answer.ids, strict=True)
-        ]
-        return Outcome("list", answer.confidence, findings)
+    def _plan(self, question: str) -> Answer:
+        return self._local.ask(question, entities=self._nodes, evidence=None)
 
     def _wording(self, question: str) -> Wording:
         return Wording(Query(self._reading.searcher.corpus, question))

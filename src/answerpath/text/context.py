@@ -44,7 +44,7 @@ class Context:
                 self._add_sentence(passage, number)
 
     def place(self, start: int, end: int) -> Place | None:
-        """Where a range of `text` comes from. It is cut at the end of its sentence, unless a list goes on."""
+        """Where a range of `text` comes from. It is cut at the end of its sentence."""
         index = bisect_right(self._starts, start) - 1
         if index < 0 or start >= self._starts[index] + self._pieces[index][3]:
             return None

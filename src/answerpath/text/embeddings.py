@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 
 from answerpath.core.errors import ModelError
 from answerpath.core.passages import Hit, Passage
+from answerpath.core.workers import map_in_threads
 from answerpath.models.calls import Request
 from answerpath.models.client import Client
 from answerpath.models.encoder import unit
@@ -56,14 +56,11 @@ class EndpointSearch:
     def _embed_passages(self, progress: Progress | None, passages: Iterable[Passage], count: int) -> Floats:
         texts = [f"{passage.title}\n{passage.header}\n{passage.text}".strip() for passage in passages]
         parts: list[Floats] = []
-        pool = ThreadPoolExecutor(self._client.settings.concurrency)
-        try:
-            for part in pool.map(self._embed, (texts[at : at + _BATCH] for at in range(0, count, _BATCH))):
-                parts.append(part)
-                if progress:
-                    progress(min(len(parts) * _BATCH, count), count)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        batches = [texts[first : first + _BATCH] for first in range(0, count, _BATCH)]
+        for part in map_in_threads(self._embed, batches, self._client.settings.concurrency):
+            parts.append(part)
+            if progress:
+                progress(min(len(parts) * _BATCH, count), count)
         return np.concatenate(parts)
 
     def _embed(self, texts: Sequence[str]) -> Floats:

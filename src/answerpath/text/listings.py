@@ -102,7 +102,10 @@ def _whole_run(searcher: Searcher, passage: Analysed) -> list[Analysed]:
 def _item(quote: Quote) -> Entry | None:
     text = " ".join(_MARKUP.sub("", ITEM.sub("", quote.quote, count=1)).split())
     start = date.end() if (date := _LEADING_DATE.match(text)) else 0
-    end = after.start() if (after := _AFTER_NAME.search(text, start + 1)) else len(text)
+    after = _AFTER_NAME.search(text, start + 1)
+    # "Edda Norvik, treasurer" is a name and a remark, but "Press start, then wait" is all one.
+    is_remark = after and (after[0].strip() in "(:-–—" or re.fullmatch(_NAME, text[start : after.start()]))
+    end = after.start() if after and is_remark else len(text.removesuffix("."))
     return Entry(text[start:end], (f"{text[:start]} {text[end:]}",), quote) if text[start:end] else None
 
 

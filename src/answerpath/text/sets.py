@@ -54,7 +54,7 @@ def members(inquiry: Inquiry, masked: str, limit: int | None = None) -> Members 
     walk = inquiry.searcher.walk(query)
     names = [inquiry.wording.written(mark) for mark in re.findall(NAME, plain)]
     fits = [
-        _fit(listing, query, names, inquiry.wording.written(re.sub(NAME, " , ", plain)), description)
+        _fit(listing, names, inquiry.wording.written(re.sub(NAME, " , ", plain)), description)
         for row in walk.ranked()[:_PASSAGES]
         if row not in inquiry.root.barred
         for listing in listings(inquiry.searcher, inquiry.searcher.analysed(row))
@@ -82,9 +82,7 @@ def members(inquiry: Inquiry, masked: str, limit: int | None = None) -> Members 
     return Members(listing, entries, findings)
 
 
-def _fit(
-    listing: Listing, query: Query, names: list[str], nouns: str, description: str
-) -> tuple[float, float, Listing]:
+def _fit(listing: Listing, names: list[str], nouns: str, description: str) -> tuple[float, float, Listing]:
     """A score to choose by, the share of the description that is borne out, and the list cut to what fits."""
     key = set(terms(listing.columns[listing.key])) if listing.columns else set()
     said = set(terms(f"{listing.setting} {' '.join(listing.columns)}"))
