@@ -73,9 +73,10 @@ def data():
 
 
 @pytest.fixture
-def stub(monkeypatch):
+def stub(monkeypatch, tmp_path):
     """A scripted model server, with every provider's variables aimed at it and retries that barely wait."""
     monkeypatch.setattr("answerpath.models.client.FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("answerpath.workspace.cache_folder", lambda: tmp_path / "user-cache")
     with ScriptedServer() as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)

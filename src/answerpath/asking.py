@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
 from answerpath.core.errors import AnswerpathError, InputError
 from answerpath.core.graph import Graph
-from answerpath.core.settings import Settings, check_confidence
+from answerpath.core.model_settings import ModelSettings
+from answerpath.core.settings import Settings, check_confidence, read_strategy
+from answerpath.core.spans import EXTRACTION
 from answerpath.models.encoder import ENCODER, Encoder
 from answerpath.models.fetch import fetch, models_folder
 from answerpath.store.folder import Store
@@ -23,8 +25,13 @@ from answerpath.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from answerpath.core.passages import Hit
     from answerpath.evaluation.questions import Question
+    from answerpath.models.client import Client
+    from answerpath.strategies.crossing import CrossingStrategy
+    from answerpath.strategies.job import Job
     from answerpath.strategies.local import LocalStrategy
+    from answerpath.strategies.originals import Originals
     from answerpath.strategies.reading import ReadingStrategy
+    from answerpath.text.embeddings import EndpointSearch
     from answerpath.text.search import Searcher
 
 QUESTION_LENGTH = 2000  # characters
@@ -42,6 +49,9 @@ class AskOptions:
     evidence: int | None = EVIDENCE_LIMIT
     explain: bool = False
     min_confidence: float | None = None
+    model: str | None = None
+    strategy: str = "auto"
+    count_cached: bool = False  # for `eval`: usage is what the answer would take with no cache
 
     def __post_init__(self) -> None:
         check_confidence(self.min_confidence)
@@ -55,14 +65,21 @@ class Scope:
     """
 
     def __init__(
-        self, store: Store, snapshot: Snapshot, names: Sequence[str] | None, settings: Settings
+        self,
+        store: Store,
+        snapshot: Snapshot,
+        names: Sequence[str] | None,
+        settings: Settings,
+        client: Callable[[ModelSettings], Client],
     ) -> None:
+        self.client = partial(client, settings.models)
         self.snapshot = snapshot
         self.sources = snapshot.select(names)
         self.settings = settings
         self.has_facts = any(source.rows for source in self.sources)
         self.has_documents = any(source.documents for source in self.sources)
         self.cache = store.cache
+        self._extracted = any(EXTRACTION in source.reading for source in self.sources)
 
     @cached_property
     def graph(self) -> Graph:
@@ -95,23 +112,80 @@ class Scope:
         return ReadingStrategy(self.searcher, Reader.load())
 
     @cached_property
-    def offline(self) -> LocalStrategy | ReadingStrategy:
+    def offline(self) -> LocalStrategy | ReadingStrategy | CrossingStrategy:
         """The strategy that needs no language model: for facts, for documents, or for both."""
-        return self.local if self.has_facts else self.reading
+        if not (self.has_facts and self.has_documents):
+            return self.local if self.has_facts else self.reading
+        from answerpath.strategies.crossing import CrossingStrategy
 
-    def answer(self, question: str, options: AskOptions) -> Answer:
-        """Choose a strategy and run it."""
+        return CrossingStrategy(self.local, self.graph, self.reading)
+
+    @cached_property
+    def originals(self) -> Originals:
+        from answerpath.strategies.originals import Originals
+
+        return Originals(self.snapshot, self.sources)
+
+    @cached_property
+    def _endpoint(self) -> EndpointSearch | None:
+        from answerpath.text.embeddings import EndpointSearch
+
+        model = self.settings.models.embed
+        return EndpointSearch(self.searcher.corpus, self.client(), model) if model else None
+
+    def search(
+        self, question: str, k: int, mode: str, progress: Callable[[int, int], None] | None = None
+    ) -> list[Hit]:
+        if mode == "vectors" and k > 0 and self._endpoint:
+            return self._endpoint.search(question, k, progress)
+        return self.searcher.search(question, k, mode, progress)
+
+    def job(self, question: str, options: AskOptions, client: Client | None = None) -> Job | None:
+        """The work of a strategy beyond the local engine, or None if that engine answers alone."""
+        name, budget = read_strategy(options.strategy, self.settings.strategies)
+        models = self.settings.models
+        if options.model is not None:
+            models = models.choosing({"default": options.model})
+        alone = name == "auto" and not (models.for_role("escalate") or models.decide)
+        if name == "local" or alone or not (self.has_facts or self.has_documents):
+            return None
+        from answerpath.strategies.cascade import check_strategy
+        from answerpath.strategies.job import Job
+
+        client = (client or self.client()).with_own_ledger()
+        chosen = options.entities, options.evidence, self._threshold(options)
+        job = Job(question, self, client, models, budget, name, *chosen)
+        check_strategy(job)
+        return job
+
+    def answer(self, question: str, options: AskOptions, client: Client | None = None) -> Answer:
+        """Choose a strategy and run it. `client` is that of a batch."""
+        started = time.perf_counter()
+        offline = partial(self._answer_offline, question, options)
+        if job := self.job(question, options, client):
+            from answerpath.strategies.cascade import answer_job
+
+            answer = guarded(question, partial(answer_job, job, offline), job.strategy)
+            usage = job.client.ledger.usage(time.perf_counter() - started, cached=options.count_cached)
+            answer = replace(answer, usage=usage)
+        else:
+            answer = offline()
+        return self.originals.quoted(answer) if self._extracted else answer
+
+    def _answer_offline(self, question: str, options: AskOptions) -> Answer:
         if not self.has_facts and not self.has_documents:
             reason = "There are no facts or documents to answer from. Add some with `answerpath add`."
             return Answer(question=question, status="no_answer", reason=reason)
-        threshold = options.min_confidence
         return self.offline.ask(
             question,
             entities=options.entities,
             evidence=options.evidence,
             explain=options.explain,
-            min_confidence=self.settings.min_confidence if threshold is None else threshold,
+            min_confidence=self._threshold(options),
         )
+
+    def _threshold(self, options: AskOptions) -> float | None:
+        return self.settings.min_confidence if options.min_confidence is None else options.min_confidence
 
 
 class Asker:
@@ -122,6 +196,18 @@ class Asker:
         self._settings = settings
         self._scopes: dict[tuple[str, ...] | None, Scope] = {}
         self._lock = threading.Lock()
+        self.replies = store.folder  # the folder of the cache of models' replies
+        self._client: Client | None = None
+
+    def client(self, settings: ModelSettings) -> Client:
+        """One client, and so one rate limit and one spending cap, for as long as these settings stand."""
+        from answerpath.models.client import Client
+        from answerpath.models.reply_cache import REPLIES_FILE
+
+        with self._lock:
+            if self._client is None or self._client.settings != settings:
+                self._client = Client(settings, self.replies / REPLIES_FILE)
+            return self._client
 
     def scope(self, sources: str | Sequence[str] | None = None) -> Scope:
         """The same object until the workspace or its settings change."""
@@ -134,7 +220,7 @@ class Asker:
                 if scope.snapshot is snapshot and scope.settings is settings
             }
             if names not in self._scopes:
-                self._scopes[names] = Scope(self._store, snapshot, names, settings)
+                self._scopes[names] = Scope(self._store, snapshot, names, settings, self.client)
             return self._scopes[names]
 
     def release(self) -> None:
@@ -149,7 +235,7 @@ class Asker:
     def search(self, question: str, k: int, sources: str | Sequence[str] | None, **options: Any) -> list[Hit]:
         check_question(question)
         scope = self.scope(sources)
-        return scope.searcher.search(question, k, **options) if scope.has_documents else []
+        return scope.search(question, k, **options) if scope.has_documents else []
 
     def ask_many(
         self,
@@ -159,37 +245,42 @@ class Asker:
         workers: int | None = None,
     ) -> Iterator[Answer]:
         """Answers in order, all from one state of the workspace. A bad question gets an `error` answer."""
-        from answerpath.core.workers import map_in_order, usable_cores
+        from answerpath.core.workers import map_in_order, map_in_threads, usable_cores
 
         if workers is not None and workers < 1:
             raise InputError(f"workers must be at least 1, not {workers}")
         try:
             scope = self.scope(sources)
+            job = scope.job("", options)
             if questions:  # once, and not by each worker or for each question
-                download(encoder=scope.has_facts, reader=scope.has_documents)
+                reads = scope.has_documents and (not job or job.strategy == "auto")
+                download(encoder=scope.has_facts, reader=reads)
         except InputError:
             raise
         except AnswerpathError as error:
             reason = str(error)
             return (replace(_error(q.question, reason), id=q.id) for q in questions)
+        bare = [(q.id, q.question, q.problem) for q in questions]
+        if job and (job.strategy != "walk" or job.decider().model):  # threads, which share the limits
+            work = partial(_answer_item, scope, options, client=scope.client().for_run())
+            return map_in_threads(work, bare, workers or scope.settings.models.concurrency)
         worth_workers = _WORTH_READERS if scope.has_documents else _WORTH_WORKERS
         workers = workers or (usable_cores() if len(questions) >= worth_workers else 1)
         keys = [source.key for source in scope.sources]
         rebuild = partial(_rebuild, self._store.folder, scope.snapshot.version, keys, scope.settings, options)
-        bare = [(q.id, q.question, q.problem) for q in questions]
         return map_in_order(partial(_answer_item, scope, options), bare, rebuild, min(workers, len(bare)))
 
 
 _Item = tuple[str | int, str, str | None]
 
 
-def _answer_item(scope: Scope, options: AskOptions, item: _Item) -> Answer:
+def _answer_item(scope: Scope, options: AskOptions, item: _Item, client: Client | None = None) -> Answer:
     identifier, question, problem = item
     try:
         if problem:
             raise InputError(problem)
         check_question(question)
-        answer = guarded(question, partial(scope.answer, question, options))
+        answer = guarded(question, partial(scope.answer, question, options, client))
     except InputError as error:
         answer = _error(question, str(error))
     return replace(answer, id=identifier)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from os import PathLike
 
 from answerpath.asking import LESSONS, check_question, existing
 from answerpath.core.errors import InputError
 from answerpath.core.examples import Example, LearnReport
+from answerpath.core.matching import match_answers
 from answerpath.core.settings import Settings
 from answerpath.evaluation.questions import as_questions, load_questions
 from answerpath.models.encoder import Encoder
@@ -14,6 +16,7 @@ from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
 Progress = Callable[[int, int], None]
+_CHECKED = 500  # of the user's examples, that a fit with a model's must not do worse on
 
 
 def read_examples(given: str | PathLike[str] | Iterable[object]) -> list[Example]:
@@ -58,6 +61,18 @@ def learn(store: Store, settings: Settings, new: Sequence[Example], progress: Pr
                 return report
 
 
+def refit(store: Store, settings: Settings) -> None:
+    """Learn from the stored examples again, unless the planner would do worse on the user's own than now."""
+    snapshot = existing(store)
+    examples = snapshot.examples()
+    lessons, _ = _fit(store, snapshot, settings, examples, None, guard=False)
+    score = partial(_score_on_own, store, snapshot, settings, examples)
+    if score(lessons) >= score(snapshot.state(LESSONS)):
+        with store.write() as writer:
+            if set(examples) <= set(writer.snapshot.examples()):  # none was forgotten meanwhile
+                writer.set_state(LESSONS, lessons)
+
+
 def forget(
     store: Store, settings: Settings, questions: Sequence[str] | None, progress: Progress | None
 ) -> int:
@@ -84,12 +99,14 @@ def _fit(
     settings: Settings,
     examples: Sequence[Example],
     progress: Progress | None,
+    guard: bool = True,
 ) -> tuple[bytes, LearnReport]:
+    """With `guard`, a model's examples are left out if they make the planner worse on the user's own."""
     from answerpath.graph.learn import learn as fit
 
     if not snapshot.has_facts:
         raise InputError("learning adapts the planner to a graph, and this workspace holds no facts")
-    return fit(
+    fitted = fit(
         snapshot.graph(),
         Encoder.load(),
         examples,
@@ -97,3 +114,23 @@ def _fit(
         cache=store.cache.within(LESSONS),
         progress=progress or (lambda done, total: None),
     )
+    own = [example for example in examples if example.origin == "user"]
+    if not guard or len(own) in (0, len(examples)):
+        return fitted
+    score = partial(_score_on_own, store, snapshot, settings, own)
+    return max(fitted, _fit(store, snapshot, settings, own, progress), key=lambda one: score(one[0]))
+
+
+def _score_on_own(
+    store: Store, snapshot: Snapshot, settings: Settings, examples: Sequence[Example], lessons: bytes | None
+) -> float:
+    """The planner's total F1 on the user's examples, or on an even sample of many."""
+    from answerpath.strategies.local import LocalStrategy
+
+    own = [example for example in examples if example.origin == "user"]
+    cache = store.cache.within(LESSONS)
+    local = LocalStrategy(
+        snapshot.graph(), Encoder.load(), lessons=lessons, vocabulary=settings.vocabulary, cache=cache
+    )
+    asked = ((local.ask(one.question, evidence=0), one) for one in own[:: len(own) // _CHECKED + 1])
+    return sum(match_answers(answer.answers, answer.ids, one.answers).f1 for answer, one in asked)

@@ -18,6 +18,7 @@ from answerpath.asking import Asker, AskOptions, as_names
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer
 from answerpath.core.examples import Example, LearnReport
 from answerpath.core.settings import Settings, SettingsFile
+from answerpath.models.fetch import cache_folder
 from answerpath.store.folder import Store
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Workspace:
         """A new workspace that is deleted when it is closed."""
         workspace = cls(tempfile.mkdtemp(prefix="answerpath-"), settings=settings)
         workspace._delete = weakref.finalize(workspace, shutil.rmtree, workspace.folder, ignore_errors=True)
+        workspace._asker.replies = cache_folder()  # what was paid for outlives the workspace
         return workspace
 
     @property
@@ -105,15 +107,26 @@ class Workspace:
         evidence: int | None = EVIDENCE_LIMIT,
         explain: bool = False,
         min_confidence: float | None = None,
+        model: str | None = None,
+        strategy: str = "auto",
+        remember: bool = False,
     ) -> Answer:
         """Answer a question. Bad input raises `InputError`; any other failure has status `error`.
 
         `sources` limits what may be used. `entities` are ids that pick among namesakes. `evidence` is
         how many answers get it, or None for all. `explain` adds the rival plans. An answer whose confidence
-        is below `min_confidence` is not given.
+        is below `min_confidence` is not given. `model` is a language model, as PROVIDER:NAME, and `strategy`
+        says how to use it. `remember` keeps a plan that the model wrote, for the local planner to learn from.
         """
-        options = AskOptions(as_names(entities), evidence, explain, min_confidence)
-        return self._asker.ask(question, sources, options)
+        options = AskOptions(as_names(entities), evidence, explain, min_confidence, model, strategy)
+        if not remember:
+            return self._asker.ask(question, sources, options)
+        from answerpath import remembering
+
+        remembering.check_sources(sources)
+        answer = self._asker.ask(question, sources, options)
+        remembering.remember(self._store, self._asker, [answer])
+        return answer
 
     def ask_many(
         self,
@@ -124,6 +137,9 @@ class Workspace:
         evidence: int | None = EVIDENCE_LIMIT,
         explain: bool = False,
         min_confidence: float | None = None,
+        model: str | None = None,
+        strategy: str = "auto",
+        remember: bool = False,
         workers: int | None = None,
     ) -> Iterator[Answer]:
         """Answer texts, or mappings with `id` and `question`, in order. The other arguments are as for `ask`.
@@ -133,7 +149,12 @@ class Workspace:
         """
         from answerpath.evaluation.questions import as_batch
 
-        options = AskOptions(as_names(entities), evidence, explain, min_confidence)
+        options = AskOptions(as_names(entities), evidence, explain, min_confidence, model, strategy)
+        if remember:
+            from answerpath import remembering
+
+            remembering.check_sources(sources)
+            return remembering.ask_many(self._store, self._asker, as_batch(questions), options)
         return self._asker.ask_many(as_batch(questions), sources, options, workers)
 
     def query(

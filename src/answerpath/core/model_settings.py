@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from answerpath.core.errors import InputError
 
@@ -75,4 +75,12 @@ class ModelSettings:
 
     def for_role(self, role: ModelRole) -> str | None:
         model: str | None = getattr(self, role) or self.default
-        return model
+        return model or (self.read if role == "escalate" else None)
+
+    def choosing(self, models: Mapping[str, str]) -> "ModelSettings":
+        """With these models, by role. A `default` takes every role that is not named beside it."""
+        roles = get_args(ModelRole)
+        if unknown := set(models) - {*roles, "default", "embed"}:
+            raise InputError(f"there is no role {min(unknown)}; the roles are {', '.join(roles)} and embed")
+        changes: dict[str, Any] = {**dict.fromkeys(roles if "default" in models else ()), **models}
+        return replace(self, **changes)

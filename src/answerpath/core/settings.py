@@ -3,7 +3,7 @@
 import codecs
 import tomllib
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from types import NoneType, UnionType
@@ -12,6 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from answerpath.core.errors import InputError
 from answerpath.core.model_settings import ModelSettings
 from answerpath.core.plan_text import parse_plan
+from answerpath.core.strategy_settings import STRATEGIES, StrategySettings
 
 SETTINGS_FILE = "answerpath.toml"
 
@@ -51,6 +52,7 @@ class Settings:
     min_confidence: float | None = None
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     models: ModelSettings = field(default_factory=ModelSettings)
+    strategies: StrategySettings = field(default_factory=StrategySettings)
 
     def __post_init__(self) -> None:
         check_confidence(self.min_confidence)
@@ -59,6 +61,20 @@ class Settings:
 def check_confidence(threshold: float | None) -> None:
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"min_confidence must be from 0 to 1, not {threshold}")
+
+
+def read_strategy(text: str, base: StrategySettings) -> tuple[str, StrategySettings]:
+    """`walk:beam=3,hops=entity` as the strategy's name, and `base` with those changes."""
+    name, _, changes = str(text).partition(":")
+    if name not in STRATEGIES:
+        raise InputError(f"there is no strategy {name!r}; choose from {', '.join(STRATEGIES)}")
+    if not changes:
+        return name, base
+    table = {key: value for key, value in asdict(base).items() if value is not None}
+    for change in changes.split(","):
+        key, _, value = (part.strip() for part in change.partition("="))
+        table[key] = int(value) if value.isdecimal() else {"true": True, "false": False}.get(value, value)
+    return name, read_value(StrategySettings, table, name)
 
 
 class SettingsFile:

@@ -135,3 +135,20 @@ def _serve() -> None:
         while True:
             replies.write(pickle.dumps(work(items[pickle.load(sys.stdin.buffer)])))
             replies.flush()
+
+
+def map_in_threads(work: Callable[[Item], Done], items: Sequence[Item], threads: int) -> Iterator[Done]:
+    """For work that waits on a server. Results come in order, and little is started ahead of the consumer."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Done]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) >= threads * _IN_FLIGHT:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)  # calls in flight end, so that their replies are kept

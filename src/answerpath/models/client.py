@@ -58,6 +58,8 @@ class Client:
         self._limits = limits or Limits(settings.requests_per_minute, settings.max_cost)
         self._slots = threading.BoundedSemaphore(settings.concurrency)
         self._providers: dict[str, Provider] = {}
+        self.without_logprobs: set[str] = set()  # models that were found to give none
+        self._stopped: list[FatalModelError] | None = None
         self._flying: set[str] = set()
         self._landed = threading.Condition()
 
@@ -66,6 +68,16 @@ class Client:
         view = copy.copy(self)
         view.ledger = Ledger(self.ledger)
         return view
+
+    def for_run(self) -> Client:
+        """The same client for one batch: after a `FatalModelError`, it sends nothing more."""
+        view = self.with_own_ledger()
+        view._stopped = []
+        return view
+
+    def identity(self, model: str) -> str:
+        """What tells this model at this endpoint from any other."""
+        return f"{model}@{hashlib.sha256(self._provider(model).url.encode()).hexdigest()[:12]}"
 
     def price(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
         """The cost in US dollars, or None if the settings hold no price for the model."""
@@ -79,7 +91,7 @@ class Client:
             reply = self._cache.get(key) if self._cache else None
             if reply is None:
                 with self._slots:
-                    reply = self._call(model, request)
+                    reply = self._call_unless_stopped(model, request)
                     if self._cache:
                         self._cache.put(key, reply)
         if reply.cost_usd is None:  # priced now, so that a price set later holds for cached replies too
@@ -138,6 +150,16 @@ class Client:
             with self._landed:
                 self._flying.remove(key)
                 self._landed.notify_all()
+
+    def _call_unless_stopped(self, model: str, request: Request) -> Reply:
+        if self._stopped:
+            raise FatalModelError(*self._stopped[0].args)
+        try:
+            return self._call(model, request)
+        except FatalModelError as error:
+            if self._stopped is not None:
+                self._stopped.append(error)
+            raise
 
     def _call(self, model: str, request: Request) -> Reply:
         provider, settings = self._provider(model), self.settings

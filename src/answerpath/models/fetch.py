@@ -25,7 +25,11 @@ def models_folder() -> Path:
     """`ANSWERPATH_MODELS`, else `answerpath/models` in the user's cache folder."""
     if chosen := os.environ.get("ANSWERPATH_MODELS"):
         return Path(chosen).expanduser()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "answerpath" / "models"
+    return cache_folder() / "models"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "answerpath"
 
 
 def fetch(model: ModelFiles, folder: Path | None = None) -> Path:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from dataclasses import replace
 
 from answerpath.core.answer import Usage
 from answerpath.models.calls import Reply
@@ -26,6 +27,11 @@ class Ledger:
                 self.paid = total(self.paid, one)
         if self._parent:
             self._parent.record(reply)
+
+    def usage(self, seconds: float, *, cached: bool = False) -> Usage:
+        """For work that took this long. With `cached`, as if the cache had saved no call."""
+        paid = replace(self.paid, seconds=seconds)
+        return total(paid, self.cached) if cached else paid
 
 
 def total(first: Usage, second: Usage) -> Usage:

@@ -60,6 +60,8 @@ class Provider(ABC):
             try:
                 return self._send(request, refused)
             except CallFailed as error:
+                if error.status == 400 and "output limit was reached" in str(error):  # all spent on reasoning
+                    return Reply("", "truncated", self.name)
                 named = {name for name, words in self.optional.items() if re.search(words, str(error), re.I)}
                 if error.status not in (400, 403, 422) or named <= refused:
                     raise

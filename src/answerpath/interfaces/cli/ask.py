@@ -13,6 +13,7 @@ from collections.abc import Iterable
 
 from answerpath.core.answer import Answer
 from answerpath.core.errors import InputError
+from answerpath.core.strategy_settings import STRATEGIES
 from answerpath.interfaces.cli import options
 from answerpath.interfaces.cli.rendering import report, show_answer
 from answerpath.interfaces.cli.terminal import Progress, clean, emit, note, say
@@ -28,6 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_from(parser)
     options.add_asking(parser)
     parser.add_argument(
+        "--strategy", metavar="NAME", default="auto", help=f"how to answer: {', '.join(STRATEGIES)}"
+    )
+    parser.add_argument(
+        "--remember", action="store_true", help="keep the plans that the model writes, and learn from them"
+    )
+    parser.add_argument(
         "--entity", metavar="ID", action="append", default=[], help="the namesake that you mean (repeatable)"
     )
     options.add_evidence(parser)
@@ -42,11 +49,15 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(
             'give either a question, as in `answerpath ask "Who directed Heat?"`, or --batch FILE'
         )
+    if args.remember and args.files:
+        raise InputError("--remember needs a workspace to keep examples in, and --from stores nothing")
     how = {
         **options.asking(args),
         "entities": args.entity,
         "evidence": options.evidence_limit(args),
         "explain": args.explain,
+        "strategy": args.strategy,
+        "remember": args.remember,
     }
     if args.question:
         with options.open_workspace(args) as workspace:

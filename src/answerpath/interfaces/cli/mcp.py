@@ -9,12 +9,14 @@ import argparse
 from contextlib import suppress
 
 from answerpath.interfaces.cli import listening, options
+from answerpath.interfaces.cli.model_options import add_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     listening.add_listening(parser, None, "use streamable HTTP, at /mcp on this port")
     parser.add_argument("--writable", action="store_true", help="add a tool that stores examples for `learn`")
     options.add_from(parser)
+    add_model(parser)
     options.add_db(parser)
 
 

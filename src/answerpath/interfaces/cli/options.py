@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from answerpath.core.answer import EVIDENCE_LIMIT
+from answerpath.interfaces.cli.model_options import add_model, with_models
 
 if TYPE_CHECKING:
+    from answerpath.core.settings import Settings
     from answerpath.workspace import Workspace
 
 
@@ -52,6 +55,7 @@ def add_asking(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-confidence", metavar="P", type=share, help="give no answer below this confidence, from 0 to 1"
     )
+    add_model(parser)
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
@@ -79,6 +83,8 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
     from answerpath.workspace import Workspace
 
     workspace = Workspace(args.db)
+    if changed := _overridden(workspace, args):
+        workspace = Workspace(args.db, settings=changed)
     if not getattr(args, "files", None):
         return workspace
     workspace = Workspace.temporary(workspace.settings)
@@ -90,6 +96,15 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
         workspace.close()
         raise
     return workspace
+
+
+def _overridden(workspace: Workspace, args: argparse.Namespace) -> Settings | None:
+    """The workspace's settings with the options about models, if those change them."""
+    if not hasattr(args, "model_roles"):
+        return None
+    settings = workspace.settings
+    models = with_models(settings.models, args)
+    return None if models == settings.models else replace(settings, models=models)
 
 
 def positive(text: str) -> int:

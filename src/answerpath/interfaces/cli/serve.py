@@ -9,6 +9,7 @@ examples:
 import argparse
 
 from answerpath.interfaces.cli import listening, options
+from answerpath.interfaces.cli.model_options import add_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--max-upload", metavar="MB", type=options.positive, help="the largest file to accept (default: 200)"
     )
     options.add_from(parser)
+    add_model(parser)
     options.add_db(parser)
 
 
