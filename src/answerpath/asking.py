@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
 from answerpath.core.errors import AnswerpathError, InputError
 from answerpath.core.graph import Graph
-from answerpath.core.model_settings import ModelSettings
+from answerpath.core.model_settings import ModelRole, ModelSettings
 from answerpath.core.settings import Settings, check_confidence, read_strategy
 from answerpath.core.spans import EXTRACTION
 from answerpath.models.encoder import ENCODER, Encoder
@@ -269,6 +269,26 @@ class Asker:
         keys = [source.key for source in scope.sources]
         rebuild = partial(_rebuild, self._store.folder, scope.snapshot.version, keys, scope.settings, options)
         return map_in_order(partial(_answer_item, scope, options), bare, rebuild, min(workers, len(bare)))
+
+    def ask_with_checkpoint(
+        self,
+        questions: Sequence[Question],
+        sources: str | Sequence[str] | None,
+        options: AskOptions,
+        workers: int | None = None,
+    ) -> Iterator[Answer]:
+        """As `ask_many`. Answers that may use a model are kept, until anything that they rest on changes."""
+        from answerpath import __version__
+        from answerpath.evaluation.checkpoints import checkpoint_path, resumed
+
+        ask = partial(self.ask_many, sources=sources, options=options, workers=workers)
+        scope = self.scope(sources)
+        if not (job := scope.job("", options)) or options.evidence != 0 or options.explain:
+            return ask(questions)
+        used = filter(None, (*map(job.models.for_role, get_args(ModelRole)), job.models.embed))
+        data = [source.id for source in scope.sources], scope.snapshot.state_id(LESSONS)
+        basis = __version__, data, scope.settings, options, list(map(job.client.identity, used))
+        return resumed(checkpoint_path(self._store.folder, job.strategy, basis), questions, ask)
 
 
 _Item = tuple[str | int, str, str | None]

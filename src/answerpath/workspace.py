@@ -9,7 +9,7 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
@@ -25,8 +25,10 @@ if TYPE_CHECKING:
     from answerpath.browsing import Excerpt
     from answerpath.core.passages import Hit
     from answerpath.core.terms import Fact
+    from answerpath.evaluation.questions import Question
     from answerpath.evaluation.report import Evaluation
     from answerpath.evaluation.scoring import Scoring
+    from answerpath.extraction.run import Extraction
     from answerpath.ingest import Added
     from answerpath.summary import Info
 
@@ -79,6 +81,35 @@ class Workspace:
         from answerpath import ingest
 
         return ingest.add(self._store, *inputs, **options)
+
+    def extract(
+        self,
+        sources: Names | None = None,
+        *,
+        model: str | None = None,
+        normalise: bool | Mapping[str, str] = False,
+        skip_bad: bool = False,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> Extraction:
+        """Have a language model make facts of the documents. They belong to the documents' own sources.
+
+        `normalise` maps the relations onto general ones, or onto these, each with how it reads. `skip_bad`
+        leaves out passages that get no usable reply. `dry_run` only estimates the cost.
+        """
+        from answerpath.extraction.normalising import GENERAL
+        from answerpath.extraction.run import Extractor
+
+        settings, snapshot = self.settings, asking.existing(self._store)
+        extractor = Extractor(
+            snapshot,
+            None if sources is None else as_names(sources),
+            self._asker.client(settings.models),
+            settings.models.choosing({"default": model} if model else {}),
+            settings.strategies.decider,
+            GENERAL if normalise is True else dict(normalise or {}),
+        )
+        return extractor.estimate() if dry_run else extractor.run(self._store, skip_bad, progress)
 
     def remove(self, *sources: File, **options: Any) -> list[str]:
         """Drop sources, by name or path, with all that only they state. Returns their names."""
@@ -255,18 +286,31 @@ class Workspace:
         """Score the answers to a question file, or to mappings with `question` and `answers`.
 
         `sample` takes that many, evenly across types. `by` names fields to break the scores down by.
-        Recall is of the first `k` passages. Other options are those of `ask_many`.
+        Recall is of the first `k` passages. Other options are those of `ask_many`, but for `remember`. A
+        model's cached replies are counted at what they first took.
         """
         from answerpath.evaluation.run import chosen_questions, evaluate
 
         chosen = chosen_questions(questions, sample, seed)
-        answers = self.ask_many(chosen, **{"evidence": 0, **options})
+        answers = self._answers_to_score(chosen, **{"evidence": 0, **options})
         fields = None if by is None else as_names(by)
 
         def search(question: str) -> list[str]:
             return [hit.passage.document for hit in self.search(question, k, sources=options.get("sources"))]
 
         return evaluate(chosen, answers, search=search, scoring=scoring, by=fields, progress=progress)
+
+    def _answers_to_score(
+        self,
+        questions: Sequence[Question],
+        *,
+        sources: Names | None = None,
+        entities: Names = (),
+        workers: int | None = None,
+        **options: Any,
+    ) -> Iterator[Answer]:
+        how = AskOptions(as_names(entities), count_cached=True, **options)
+        return self._asker.ask_with_checkpoint(questions, sources, how, workers)
 
     @staticmethod
     def download() -> Path:

@@ -82,6 +82,14 @@ def test_auto_escalates_to_the_model_of_that_role(stub, eager):
     assert [call.body["model"] for call in stub.calls] == ["large"]
 
 
+def test_a_model_that_cannot_write_plans_leaves_the_planners_answer_but_truncation_is_reported(stub, eager):
+    stub.script("What a good film!")
+    answer = eager.ask("Who directed Heat?")
+    assert (answer.answers, answer.strategy, answer.usage.model_calls) == (["Michael Mann"], "local", 3)
+    stub.script(Say("", truncated=True))
+    assert "truncated" in eager.ask("Who directed Heat?").reason
+
+
 def test_a_model_that_finds_no_plan_overrules_an_unsure_planner(stub, eager):
     stub.script("NONE")
     assert eager.ask("Who directed Heat?").status == "no_answer"

@@ -46,7 +46,11 @@ class FatalModelError(ModelError):
 
 
 class UnusableReply(ModelError):
-    """The model replied, but not with what was asked for."""
+    """The model replied, but not with what was asked for. `finish` is that of its last reply."""
+
+    def __init__(self, message: str, finish: Finish = "complete") -> None:
+        super().__init__(message)
+        self.finish = finish
 
 
 class CallFailed(Exception):

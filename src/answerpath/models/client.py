@@ -84,6 +84,10 @@ class Client:
         price = self.settings.prices.get(model)
         return price.of(input_tokens, output_tokens) if price else None
 
+    def has(self, model: str, request: Request) -> bool:
+        """Whether the reply is cached."""
+        return bool(self._cache and self._cache.get(self._keyed(model, request)[1]))
+
     def complete(self, model: str, request: Request) -> Reply:
         """One reply, whole or not: see its `finish`. Raises `ModelError` if none can be had."""
         request, key = self._keyed(model, request)
@@ -126,7 +130,7 @@ class Client:
         if self._cache:
             for key in keys:
                 self._cache.drop(key)
-        raise UnusableReply(f"After {ATTEMPTS} attempts, the reply of {model} {problem}")
+        raise UnusableReply(f"After {ATTEMPTS} attempts, the reply of {model} {problem}", reply.finish)
 
     def _provider(self, model: str) -> Provider:
         if model not in self._providers:

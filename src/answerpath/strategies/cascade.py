@@ -9,6 +9,7 @@ from answerpath.core.plan import Nodes
 from answerpath.core.spans import EXTRACTION
 from answerpath.graph.diagnose import describe
 from answerpath.graph.written import read_plan
+from answerpath.models.calls import UnusableReply
 from answerpath.strategies import readers
 from answerpath.strategies.job import TRUSTED, Job
 from answerpath.strategies.walk import walk
@@ -91,14 +92,20 @@ def _escalate(job: Job, local: Answer) -> Answer:
     if local.status == "ambiguous" or (local.status == "answered" and local.confidence >= threshold):
         return local
     model, data = job.models.for_role("escalate"), job.data
+    trusted = local.status == "answered" and local.confidence >= TRUSTED
+    ladder = _ladder(job, chat=bool(model) and not str(model).startswith("jev:"))
+    job = replace(job, models=replace(job.models, read=job.models.read or model))
     answer = local
-    for name in _ladder(job, chat=bool(model) and not str(model).startswith("jev:")):
-        answer = _run(replace(job, strategy=name, models=replace(job.models, read=job.models.read or model)))
-        if answer.status == "answered" and not (answer.strategy == "local" and data.has_documents):
+    for name in ladder:
+        try:
+            answer = _run(replace(job, strategy=name))
+        except UnusableReply as error:  # a model that cannot write a plan may still read
+            if error.finish != "complete" or (name == ladder[-1] and not trusted):
+                raise
+            continue
+        if answer.status != "no_answer" and not (answer.strategy == "local" and data.has_documents):
             return replace(answer, rivals=local.rivals)
-    if local.status == "answered" and (
-        answer is local or (data.has_documents and local.confidence >= TRUSTED)
-    ):
+    if answer is local or (trusted and data.has_documents):
         return local
     reasons = dict.fromkeys(filter(None, (local.reason, answer.reason)))
     return replace(answer, reason=" ".join(reasons) or None, rivals=local.rivals)

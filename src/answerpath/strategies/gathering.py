@@ -76,25 +76,29 @@ def facts_of(job: Job, walked: Walked) -> Shown:
 
 
 def passages_of(job: Job, walked: Walked, most: int) -> list[Passage]:
-    """Each start's own passage, those behind each walked edge, then the visited entities' own.
-
-    Where the graph leads to none, the walk is along the names by which passages mention each other.
+    """The passages that the graph leads to. Failing those, the walk is along the names by which passages
+    mention each other, from those that the question names or, failing those too, that share its words.
     """
-    searcher, originals = job.data.searcher, job.data.originals
+    passages = distinct(job, walked_passages(job, walked), most)
+    for mode in ("links", "fast"):
+        if not passages:
+            passages = distinct(job, (hit.passage for hit in job.data.search(job.question, most, mode)), most)
+    return passages
+
+
+def walked_passages(job: Job, walked: Walked) -> Iterator[Passage]:
+    """Each start's own passage, those behind each walked edge, the visited entities' own, and last those that
+    mention a start.
+    """
+    searcher, starts = job.data.searcher, [match.name for match in walked.starts]
     paths = [path for paths in zip_longest(*walked.routes) for path in paths if path][:_VISITED]
     facts = list(dict.fromkeys(fact for path in paths for fact in path.facts))
-
-    def own(names: Iterable[str]) -> Iterator[Passage]:
-        return chain.from_iterable(searcher.about(name, 1) for name in dict.fromkeys(names))
-
-    found = chain(
-        own(match.name for match in walked.starts),
-        filter(None, map(originals.passage_of, facts)),
-        own(name for fact in facts for name in (fact.subject, fact.object)),
-    )
-    return distinct(job, found, most) or distinct(
-        job, (hit.passage for hit in searcher.search(job.question, most, "links")), most
-    )
+    for name in starts:
+        yield from searcher.about(name, 1)
+    yield from filter(None, map(job.data.originals.passage_of, facts))
+    for name in dict.fromkeys(name for fact in facts for name in (fact.subject, fact.object)):
+        yield from searcher.about(name, 1)
+    yield from filter(None, chain(*zip_longest(*map(searcher.mentioning, starts))))
 
 
 def distinct(job: Job, passages: Iterable[Passage], most: int) -> list[Passage]:

@@ -7,12 +7,15 @@ examples:
   answerpath add products.xlsx suppliers.csv
   answerpath add notes/ --prune
   answerpath add orders.csv --dates dmy --link buyer=customers --dry-run
+  answerpath add notes/ --extract --model openai:NAME
 """
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import fields
 
-from answerpath.interfaces.cli import options, terminal
+from answerpath.ingest import Added
+from answerpath.interfaces.cli import extracting, options, terminal
 from answerpath.sources.options import DATE_ORDERS, DECIMALS, FORMATS, SHAPES, ReadOptions
 
 _ACCOUNTS_SHOWN = 20  # with more sources than this, a document gets its one line only
@@ -70,6 +73,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=DATE_ORDERS,
         help="day or month first, where dates such as 01/02/2024 leave it open",
     )
+    extracting.add_extracting(parser)
 
 
 def _link(text: str) -> tuple[str, str]:
@@ -86,15 +90,34 @@ def run(args: argparse.Namespace) -> int:
     paths = ["/dev/stdin" if path == "-" else path for path in args.paths]
     if "-" in args.paths:
         chosen["name"] = args.name or "stdin"
-    with options.open_workspace(args) as workspace, terminal.Progress("") as bar:
+    with options.open_workspace(args) as workspace:
+        how = extracting.extracting(workspace, args)
+        with terminal.Progress("") as bar:
 
-        def progress(name: str, done: int) -> None:
-            bar.label = f"reading {name}"
-            bar(done)
+            def progress(name: str, done: int) -> None:
+                bar.label = f"reading {name}"
+                bar(done)
 
-        results = workspace.add(
-            *paths, dry_run=args.dry_run, prune=args.prune, progress=progress, waiting=say_waiting, **chosen
-        )
+            results = workspace.add(
+                *paths,
+                dry_run=args.dry_run,
+                prune=args.prune,
+                progress=progress,
+                waiting=say_waiting,
+                **chosen,
+            )
+        _report(results, args)
+        if how is not None and args.dry_run:
+            with workspace.temporary(workspace.settings) as scratch:
+                scratch.add(*paths, **chosen)
+                extracting.estimate(scratch, None, how, args.json)
+        elif how is not None:
+            stored = [added.key for added in results if added.documents and added.status != "removed"]
+            extracting.extract(workspace, stored, how, args.json)
+    return 0
+
+
+def _report(results: Sequence[Added], args: argparse.Namespace) -> None:
     unchanged = sum(added.status == "unchanged" for added in results)
     for added in results:
         if args.json:
@@ -120,7 +143,6 @@ def run(args: argparse.Namespace) -> int:
         terminal.say(f"{terminal.plural(unchanged, 'file')} unchanged")
     if args.dry_run and not args.json:
         terminal.say("This was a dry run: nothing was stored.")
-    return 0
 
 
 def say_waiting() -> None:

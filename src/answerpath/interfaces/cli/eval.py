@@ -7,6 +7,7 @@ examples:
   answerpath eval questions.jsonl
   answerpath eval questions.jsonl --by hops --out results.jsonl
   answerpath eval hotpot_dev_distractor_v1.json --sample 300 --pool
+  answerpath eval questions.jsonl --model openai:NAME --strategy local --strategy write --strategy walk
 """
 
 import argparse
@@ -15,13 +16,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO, get_args
 
+from answerpath.comparing import Comparison, compare, run_preset
 from answerpath.core.errors import InputError
+from answerpath.core.strategy_settings import STRATEGIES
+from answerpath.evaluation.presets import PRESETS
 from answerpath.evaluation.questions import Question
 from answerpath.evaluation.report import Evaluation, Group
 from answerpath.evaluation.run import chosen_questions
 from answerpath.evaluation.samples import write_pool
 from answerpath.evaluation.scoring import Scoring
-from answerpath.interfaces.cli import options
+from answerpath.interfaces.cli import extracting, options
+from answerpath.interfaces.cli.comparison import show_comparison, show_extraction
 from answerpath.interfaces.cli.terminal import Progress, emit, json_line, note, plural, say, table
 from answerpath.workspace import Workspace
 
@@ -57,50 +62,87 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_from(parser)
     options.add_asking(parser)
+    parser.add_argument(
+        "--strategy",
+        dest="strategies",
+        metavar="NAME",
+        action="append",
+        help=f"how to answer; repeat it to compare: {', '.join(STRATEGIES)}",
+    )
+    parser.add_argument(
+        "--preset", choices=PRESETS, help="extract a graph, and compare the systems of a published table"
+    )
     options.add_workers(parser)
     options.add_db(parser)
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    questions = chosen_questions(args.file, args.sample, args.seed)
+    preset = PRESETS.get(args.preset)
+    if preset and (args.strategies or args.sources):
+        raise InputError("--preset chooses its own strategies and data; leave out --strategy and --source")
+    questions = chosen_questions(args.file, args.sample or (preset.sample if preset else None), args.seed)
+    pool = args.pool or (preset and not args.files)
     with ExitStack() as stack:
-        workspace = stack.enter_context(
-            _pooled(args, questions) if args.pool else options.open_workspace(args)
-        )
+        workspace = stack.enter_context(_pooled(args, questions) if pool else options.open_workspace(args))
         out = stack.enter_context(_opened(args.out, Path(args.file))) if args.out else None
-        with Progress("scoring") as progress:
-            evaluation = workspace.eval(
+        comparison = _compare(workspace, questions, args)
+        several = len(comparison.systems) > 1
+        results = [(name, result) for name, scored in comparison.systems.items() for result in scored.results]
+        if out:
+            if out.seekable() and out.tell():
+                out.truncate(0)
+            lines = (result.to_dict() | ({"system": name} if several else {}) for name, result in results)
+            out.writelines(json_line(line) + "\n" for line in lines)
+    first = next(iter(comparison.systems.values()))
+    if args.json and several:
+        emit(comparison.to_dict())
+    elif args.json:
+        extracted = {"ingestion": comparison.ingestion, "graph": comparison.graph}
+        emit(first.to_dict() | (extracted if comparison.ingestion else {}))
+    elif several:
+        show_comparison(comparison)
+    else:
+        _show(first, args.k)
+        show_extraction(comparison)
+    failed = [result for _, result in results if result.answer.status == "error"]
+    if failed:
+        note(
+            f"error: {len(failed):,} failed; the first is {failed[0].question.id}: {failed[0].answer.reason}"
+        )
+    return 1 if failed else 0
+
+
+def _compare(workspace: Workspace, questions: Sequence[Question], args: argparse.Namespace) -> Comparison:
+    def evaluate(name: str, strategy: str) -> Evaluation:
+        with Progress(f"scoring {name}") as progress:
+            return workspace.eval(
                 questions,
                 by=args.by,
                 scoring=args.scoring,
                 k=args.k,
                 progress=progress,
                 workers=args.workers,
+                strategy=strategy,
                 **options.asking(args),
             )
-        if out:
-            if out.seekable() and out.tell():
-                out.truncate(0)
-            out.writelines(json_line(result.to_dict()) + "\n" for result in evaluation.results)
-    if args.json:
-        emit(evaluation.to_dict())
-    else:
-        _show(evaluation, args.k)
-    failed = next((result for result in evaluation.results if result.answer.status == "error"), None)
-    if failed:
-        note(
-            f"error: {evaluation.errors:,} failed; the first is {failed.question.id}: {failed.answer.reason}"
-        )
-    return 1 if failed else 0
+
+    def extract(normalise: bool) -> None:
+        how = {"normalise": normalise, "skip_bad": True}
+        extracting.extract(workspace, None, how, as_json=False, show=note)
+
+    if args.preset:
+        return run_preset(workspace, questions, PRESETS[args.preset], evaluate, extract)
+    return compare(workspace, questions, args.strategies or ["auto"], evaluate, args.sources)
 
 
 def _pooled(args: argparse.Namespace, questions: Sequence[Question]) -> Workspace:
     if args.files or not any(question.paragraphs for question in questions):
         raise InputError(
-            "--pool needs questions that bring their paragraphs, as HotpotQA's do, and no --from"
+            "--pool, and --preset without --from, need questions that bring their paragraphs, as HotpotQA's "
+            "do; --pool takes no --from"
         )
-    workspace = Workspace.temporary(Workspace(args.db).settings)
+    workspace = Workspace.temporary(options.overridden(args) or Workspace(args.db).settings)
     workspace.add(write_pool(questions, workspace.folder / "paragraphs.jsonl"), read_as="documents")
     return workspace
 

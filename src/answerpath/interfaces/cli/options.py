@@ -82,9 +82,7 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
     from answerpath.interfaces.cli.terminal import warn
     from answerpath.workspace import Workspace
 
-    workspace = Workspace(args.db)
-    if changed := _overridden(workspace, args):
-        workspace = Workspace(args.db, settings=changed)
+    workspace = Workspace(args.db, settings=overridden(args))
     if not getattr(args, "files", None):
         return workspace
     workspace = Workspace.temporary(workspace.settings)
@@ -98,11 +96,13 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
     return workspace
 
 
-def _overridden(workspace: Workspace, args: argparse.Namespace) -> Settings | None:
+def overridden(args: argparse.Namespace) -> Settings | None:
     """The workspace's settings with the options about models, if those change them."""
+    from answerpath.workspace import Workspace
+
     if not hasattr(args, "model_roles"):
         return None
-    settings = workspace.settings
+    settings = Workspace(args.db).settings
     models = with_models(settings.models, args)
     return None if models == settings.models else replace(settings, models=models)
 

@@ -1,0 +1,1 @@
+"""Making a graph from documents with a language model: extract, route each mention, and normalise."""
