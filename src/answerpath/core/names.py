@@ -48,3 +48,11 @@ def name_from_id(identifier: str) -> str:
 def split_humps(name: str) -> str:
     """`BattleImp` as `Battle Imp`. An entity named from its id also goes by this."""
     return _HUMP.sub(" ", name)
+
+
+def label_rank(language: str) -> int:
+    """Of an entity's labels, the one whose language ranks lowest is shown."""
+    language = language.lower()
+    if language == "zxx":  # no language: an id that stands in for a name
+        return 3
+    return 0 if language in ("", "en") else 1 if language.startswith("en-") or language == "mul" else 2

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import IntEnum
 
+LARGEST_EXPONENT = 400  # a larger or smaller number stays text
+
 
 class Kind(IntEnum):
     """What a node is. The numbers are stored on disk."""

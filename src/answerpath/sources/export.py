@@ -19,15 +19,15 @@ from pyarrow import csv
 
 from answerpath.core.errors import InputError
 from answerpath.core.names import is_iri
+from answerpath.core.rdf import OWN_ID, OWN_ROLE, OWN_STATEMENT, RDF, XSD
 from answerpath.core.records import Role, SourceData
 from answerpath.core.terms import Kind
 from answerpath.sources.batches import BATCH_ROWS, batch, flags
 from answerpath.sources.decoding import suffix_of
 from answerpath.sources.grid import Grid, filled
-from answerpath.sources.rdf import OWN_ID, OWN_ROLE, OWN_STATEMENT
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.shapes import EXPORT_HEADER
-from answerpath.sources.vocabulary import RDF, RDF_ROLES, XSD
+from answerpath.sources.vocabulary import RDF_ROLES
 
 _FORMAT_OF = {".csv": "csv", ".ttl": "turtle", ".turtle": "turtle"}
 _KINDS = [kind.name.lower() for kind in Kind]

@@ -13,9 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from answerpath.core.terms import number_key
+from answerpath.core.terms import LARGEST_EXPONENT, number_key
 from answerpath.sources.batches import text_bytes
-from answerpath.sources.limits import LARGEST_EXPONENT
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.vocabulary import relation_for
 
@@ -60,6 +59,8 @@ class Grid:
     locator: str | None = None
     decimal: str | None = None  # the decimal mark, where the format fixes it
     inner: bool = False  # its rows are objects from inside the records of the grid before it
+    # By relation, the properties of each item of its column, in order. A reader takes out those it uses.
+    on_edges: dict[str, dict[str, pa.Array]] = field(default_factory=dict)
     sample: list[list[str]] = field(init=False)
 
     def __post_init__(self) -> None:

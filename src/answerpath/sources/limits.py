@@ -6,7 +6,6 @@ from answerpath.sources.options import ReadOptions
 LINE_BYTES = 16 << 20  # one line or row of a line-based format
 NESTING = 100  # levels of JSON, XML or quoted triples
 ENTITY_CHARACTERS = 10_000  # what one XML entity may expand to
-LARGEST_EXPONENT = 400  # a larger or smaller number stays text
 COLUMNS = 20_000
 SHEET_CELLS = 200_000_000  # the rectangle that a sheet's cells span
 STREAMED_GIGABYTES = 64.0  # unpacked size of a file that is read piece by piece

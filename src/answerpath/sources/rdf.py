@@ -3,23 +3,20 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from decimal import Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import quote, unquote
 
 import pyarrow as pa
 import pyoxigraph as ox
 
+from answerpath.core.rdf import OWN_ID, OWN_ROLE, OWN_STATEMENT, RDF, XSD, literal_value
 from answerpath.core.records import Role
-from answerpath.core.terms import Kind, number_key
+from answerpath.core.terms import Kind
 from answerpath.sources import limits
 from answerpath.sources.batches import from_rows, qualifiers_json
 from answerpath.sources.decoding import line_blocks
 from answerpath.sources.reading import Reading
-from answerpath.sources.vocabulary import RDF, RDF_ROLES, XSD
-
-# What `export` writes for things that RDF has no place for: bare ids, roles and the properties of edges.
-OWN_ID, OWN_ROLE, OWN_STATEMENT = "urn:answerpath:id:", "urn:answerpath:role", "urn:answerpath:statement:"
+from answerpath.sources.vocabulary import RDF_ROLES
 
 _SYNTAXES = {
     "turtle": ox.RdfFormat.TURTLE,
@@ -29,19 +26,7 @@ _SYNTAXES = {
     "rdfxml": ox.RdfFormat.RDF_XML,
     "jsonld": ox.RdfFormat.JSON_LD,
 }
-_NUMBERS = (
-    "integer decimal double float long int short byte nonNegativeInteger positiveInteger negativeInteger "
-    "nonPositiveInteger unsignedLong unsignedInt unsignedShort unsignedByte"
-)
-_KINDS = {
-    **{XSD + name: Kind.NUMBER for name in _NUMBERS.split()},
-    **{XSD + name: Kind.DATE for name in ("date", "dateTime", "dateTimeStamp", "gYear", "gYearMonth")},
-    XSD + "boolean": Kind.BOOLEAN,
-}
 _UNMARKED = (XSD + "string", RDF + "langString")
-_UNIT_TYPES = "http://dbpedia.org/datatype/"
-_DATE = re.compile(r"\+?(-?\d{4,}(?:-\d\d(?:-\d\d(?:T\d\d:\d\d:\d\d)?)?)?)(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?")
-_TRUTH = {"true": "true", "1": "true", "false": "false", "0": "false"}
 # The one remote context that is known without fetching it.
 _SCHEMA_ORG = re.compile(rb'("@context"\s*:\s*\[?\s*)"https?://schema\.org/?"')
 # The marks around a quoted triple, and the IRIs, comments and strings inside which they do not count.
@@ -49,23 +34,6 @@ _QUOTING = re.compile(
     rb"""<<|>>|<[^<>\s]*+>|#.*|("{3}|'{3})(?s:\\.|(?!\1).)*+\1|(["'])(?:\\.|(?!\2).)*+\2|\\."""
 )
 _CLOSING = re.compile(rb"\s*[;,.\])}]")
-
-
-def literal_value(text: str, datatype: str) -> tuple[str, int]:
-    """A literal's key and kind. One that is not valid for its datatype is text."""
-    kind = _KINDS.get(datatype, Kind.NUMBER if datatype.startswith(_UNIT_TYPES) else Kind.TEXT)
-    if kind == Kind.NUMBER:
-        try:
-            number = Decimal(text)
-        except InvalidOperation:
-            return text, Kind.TEXT
-        if number.is_finite() and abs(number.adjusted()) < limits.LARGEST_EXPONENT:
-            return number_key(number), kind
-    elif kind == Kind.DATE and (found := _DATE.fullmatch(text.strip())):
-        return found[1], kind
-    elif kind == Kind.BOOLEAN and text.strip().lower() in _TRUTH:
-        return _TRUTH[text.strip().lower()], kind
-    return text, Kind.TEXT
 
 
 def _shallow(blocks: Iterable[tuple[int, bytes]], reading: Reading) -> Iterator[tuple[int, bytes]]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from answerpath.core.names import fold, local_name, split_humps
+from answerpath.core.rdf import RDF
 from answerpath.core.records import Role
 
 
@@ -11,8 +12,6 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in text.split())
 
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-XSD = "http://www.w3.org/2001/XMLSchema#"
 _VOCABULARIES = {
     RDF: {"type": Role.TYPE},
     "http://www.w3.org/2000/01/rdf-schema#": {
@@ -99,6 +98,11 @@ NAME_WORDS = (
     ),
 )
 ID_WORDS = _set("id uuid guid pk")
+# Headings of codes that stand for their row, and that other tables refer to it by.
+HANDLE_WORDS = _set(
+    "iata icao iso iso2 iso3 iso_2 iso_3 alpha2 alpha3 alpha_2 alpha_3 cca2 cca3 abbr abbrev abbreviation "
+    "ticker symbol isbn slug username login handle"
+)
 PEOPLE_WORDS = _set("person user employee staff member customer client contact author agent account")
 # Headings of columns that describe a row, and so neither name it nor hold relations.
 TRAIT_WORDS = _set(
@@ -110,7 +114,7 @@ _OWN_KIND_WORDS = _set(
     "manager parent boss supervisor reports mentor father mother spouse successor predecessor"
 )
 _PERSON_WORDS = _set(
-    "owner author director assignee assigned creator writer lead head by buyer seller rep contact"
+    "owner author director assignee assigned creator writer lead head by buyer seller rep contact composer"
 )
 
 KEY_WORDS = _set("id ids key uuid guid code no nr num number ref sku pk fk")
@@ -136,6 +140,11 @@ def relation_for(header: str) -> str:
     """The relation for a column. Case and spacing do not count: `Unit Price` gives `unit_price`."""
     header = split_humps(re.sub(r"IDs\b", "Ids", unicodedata.normalize("NFC", header)))
     return re.sub(r"[\s_-]+", "_", header.lower()).strip("_") or header
+
+
+def table_name(name: str) -> str:
+    """A file's name without the schema and the time that database tools put around the table's."""
+    return re.sub(r"(?i)^(?:public|dbo|main)\.|^tbl_|[_-]20\d{10}(?:\d\d)?$", "", name) or name
 
 
 def role_of(relation: str) -> Role:

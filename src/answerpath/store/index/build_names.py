@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from answerpath.core.names import fold, is_iri, name_from_id, split_humps
+from answerpath.core.names import fold, is_iri, label_rank, name_from_id, split_humps
 from answerpath.core.terms import Kind
 from answerpath.store.index.arrays import (
     ArrayWriter,
@@ -100,20 +100,13 @@ def _write_labels(out: ArrayWriter, facts: NameFacts, nodes: int) -> None:
     rows = facts.labels
     if not len(rows):
         return
-    by_language = np.array([*map(_preference, facts.languages), 0], np.int8)
+    by_language = np.array([*map(label_rank, facts.languages), 0], np.int8)
     ranks = by_language[facts.columns["language"][rows]] if facts.languages else np.zeros(len(rows), np.int8)
     subjects = facts.columns["subject"][rows]
     order = np.lexsort((ranks, subjects))
     out.put("label_starts", starts_of(np.bincount(subjects, minlength=nodes)))
     out.put("label_rows", rows[order].astype(np.int32))
     out.put("label_ranks", ranks[order])
-
-
-def _preference(language: str) -> int:
-    language = language.lower()
-    if language == "zxx":  # no language: an id that stands in for a name
-        return 3
-    return 0 if language in ("", "en") else 1 if language.startswith("en-") or language == "mul" else 2
 
 
 def _in_pieces(numbers: Ints) -> Iterator[Ints]:

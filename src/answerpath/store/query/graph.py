@@ -6,23 +6,21 @@ from typing import Literal
 
 import numpy as np
 
-from answerpath.core.answer import EVIDENCE_LIMIT, Evidence
+from answerpath.core.answer import EVIDENCE_LIMIT
 from answerpath.core.graph import Frontier, Match, Profile, Relation, Result, Schema
-from answerpath.core.plan import Edge, Exists, Plan, Table
+from answerpath.core.plan import Edge, Plan
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Kind, Term
 from answerpath.store.catalog import Source
 from answerpath.store.index.arrays import Ints
 from answerpath.store.index.segment import Segment
-from answerpath.store.lazy import LazySequence
 from answerpath.store.query.adjacency import Adjacency, Hops
 from answerpath.store.query.classes import Classes
-from answerpath.store.query.evidence import Prover, Rows
 from answerpath.store.query.execute import Executor
 from answerpath.store.query.lookup import Lookup
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
-from answerpath.store.query.table import tabulate
+from answerpath.store.query.results import result_of
 
 PROFILE_SAMPLE = 512
 PROFILE_EXAMPLES = 5
@@ -60,7 +58,7 @@ class StoredGraph:
         return [self._frontiers.get(plan) or self._explore(plan) for plan in plans]
 
     def run(self, plans: Sequence[Plan], evidence: int | None = EVIDENCE_LIMIT) -> list[Result]:
-        return [self._run(plan, evidence) for plan in plans]
+        return [result_of(self._executor, plan, evidence) for plan in plans]
 
     def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:
         return [self._facts(self._nodes.find_all([term]), limit) for term in terms]
@@ -130,32 +128,6 @@ class StoredGraph:
             {type_id: count / size for type_id, count in self._classes.counts(nodes).items()},
             Kind(int(np.bincount(self._nodes.column(nodes, "kinds")).argmax())),
         )
-
-    def _run(self, plan: Plan, evidence: int | None) -> Result:
-        executor, nodes = self._executor, self._nodes
-        if isinstance(plan.end, Table):
-            return tabulate(executor, plan, plan.end, evidence, self._cite)
-        prover = Prover(executor, None if evidence is None else EVIDENCE_LIMIT)
-        if plan.end is not None:
-            terms = executor.terms(plan)
-            yes_or_no = isinstance(plan.end, Exists)
-            names = [("yes" if term.key == "true" else "no") if yes_or_no else term.key for term in terms]
-            return Result(
-                terms, names, evidence=[self._cite(name, prover.of_value(plan)) for name in names[:evidence]]
-            )
-        members = executor.reached(plan.start, plan.steps).ordered
-        shown = members[:evidence]
-        proofs = map(
-            self._cite, map(nodes.name, shown.tolist()), prover.of_members(plan, shown) if len(shown) else ()
-        )
-        return Result(
-            LazySequence(members, nodes.term, nodes.terms),
-            LazySequence(members, nodes.name, nodes.names),
-            evidence=list(proofs),
-        )
-
-    def _cite(self, answer: str, rows: Rows) -> Evidence:
-        return Evidence(answer, list(map(self._nodes.fact, dict.fromkeys(rows))))
 
     def _facts(self, node: Ints, limit: int) -> list[Fact]:
         ranked = []
