@@ -18,7 +18,9 @@ class Estimate:
     high: float
 
 
-def bootstrap_interval(values: Sequence[float], *, seed: int = 0, resamples: int = RESAMPLES) -> Estimate:
+def bootstrap_interval(
+    values: Sequence[float], *, seed: int = 0, resamples: int = RESAMPLES, level: float = 0.95
+) -> Estimate:
     """The mean of at least one value, with a seeded percentile bootstrap interval."""
     data = np.asarray(values, dtype=np.float64)
     generator = np.random.default_rng(seed)
@@ -27,5 +29,5 @@ def bootstrap_interval(values: Sequence[float], *, seed: int = 0, resamples: int
         data[generator.integers(len(data), size=(min(step, resamples - done), len(data)))].mean(axis=1)
         for done in range(0, resamples, step)
     ]
-    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
+    low, high = np.quantile(np.concatenate(means), [(1 - level) / 2, (1 + level) / 2])
     return Estimate(float(data.mean()), float(low), float(high))

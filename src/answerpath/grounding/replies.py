@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from answerpath.core.names import fold
+from answerpath.grounding.free_text import BULLET, free_answers, verdict
 
 ParsePath = Literal["answer_line", "json", "fallback", "none"]
 
-_BULLET = re.compile(r"^\s*(?:[-*•+]|\d{1,3}[.)])\s+")
 _HEADING = re.compile(
     r"^[\s>#*_-]*(?:final\s+)?(answer|evidence|search|title|explanation|reasoning|note)s?[\s*_]*[:：][*_]*\s*(.*)",
     re.IGNORECASE,
@@ -18,20 +18,18 @@ _HEADING = re.compile(
 _EVIDENCE_IN_LINE = re.compile(r"(?<=\S)[ \t]+(?=\**Evidence\**:)")
 _FENCE = re.compile(r"```[a-z]*\s*(.*?)```", re.DOTALL | re.IGNORECASE)
 _DECLINE = re.compile(
-    r"^\W*(?:unknown|n/a|no answer|not (?:known|found|available|stated|specified|provided))\W*(?:$|[(.,:;-])"
+    r"^\W*(?:unknown|unsure|n/a|no answer|not (?:sure|known|found|available|stated|specified|provided))"
+    r"\W*(?:$|[(.,:;-])"
     r"|\b(?:i (?:do not|don't) know|i(?: am|'m) (?:not sure|unsure|unable|sorry)"
     r"|(?:cannot|can't|can not|unable to|not possible to) (?:be )?(?:answer|determine|provide|find)"
     r"|(?:not enough|insufficient|no(?: specific| relevant)?) (?:information|facts)"
     r"|(?:do|does) not (?:contain|provide|say|give|mention|include))",
     re.IGNORECASE,
 )
-_STATED = re.compile(
-    r"\banswers?\b(?:[^\n\"“]|[\"“][^\n\"”]*[\"”])*?\b(?:is|are)\b:?[ \t]*(.*)", re.IGNORECASE
-)
-_PREAMBLE = re.compile(r"^(?:based on|according to|from) the [^,\n]*,\s*", re.IGNORECASE)
+_RESTATED = re.compile(r"^the answers? (?:is|are):?\s+", re.IGNORECASE)
+_CONCLUDES = re.compile(r"\banswer is\b|\{(?!Yes\}|No\})|\bhowever\b", re.IGNORECASE)
 _LIST_GAP = re.compile(r",\s+(?:and\s+)?|\s+and\s+")
 _DATE = re.compile(r"\w+\.? \d{1,2}(?:st|nd|rd|th)?, \d{4}")
-_SHORT = 12  # words: a longer line is a sentence, not a name
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,23 +42,32 @@ class Parsed:
     declined: bool = False  # the model says that it cannot answer
 
 
-def parse_reply(text: str, *, known: Collection[str] = (), fallback: bool = True) -> Parsed:
-    """Read a reply. `known` are names that the model was shown, which are never split in two."""
+def parse_reply(
+    text: str, *, known: Collection[str] = (), question: str = "", fallback: bool = True
+) -> Parsed:
+    """Read a reply. `known` are names that the model was shown, which are never split in two.
+
+    The `question` lets the fallback tell the answer in a sentence from the words that repeat the question.
+    """
     parts = sections(text)
     names = {fold(name) for name in known}
     cited = tuple(line for line in parts.get("evidence", ()) if fold(line) not in ("", "none", "n a"))
     path: ParsePath
     if "answer" in parts:
-        path, said = "answer_line", parts["answer"]
+        path, said = "answer_line", [_RESTATED.sub("", line) for line in parts["answer"]]
+        opening, itemised = "".join(said[:1]), len(said) != 1
+        said = [yes_or_no] if (yes_or_no := verdict(opening, question)) else said
     elif (data := _json_answer(text)) is not None:
         return data
-    elif fallback and (said := _free_text(text)):
-        path = "fallback"
+    elif fallback and (found := free_answers(text, question))[0]:
+        path, (said, itemised) = "fallback", found
+        lines = text.strip().splitlines()
+        opening = lines[0] if len(lines) == 1 and not _CONCLUDES.search(text) else said[0]
     else:
         return Parsed((), cited, "none", bool(_DECLINE.search(text)))
-    if said and _DECLINE.search(said[0]) and fold(said[0]) not in names - {"unknown"}:
+    if _DECLINE.search(opening) and fold(opening) not in names - {"unknown"}:
         return Parsed((), cited, path, True)
-    answers = split_answers(said[0], names) if len(said) == 1 else [_bare(item) for item in said]
+    answers = [_bare(item) for item in said] if itemised else split_answers(said[0], names)
     return Parsed(tuple(dict.fromkeys(filter(None, answers))), cited, path)
 
 
@@ -70,7 +77,7 @@ def sections(text: str) -> dict[str, list[str]]:
     name, listing = "", False
     for line in _EVIDENCE_IN_LINE.sub("\n", text).splitlines():
         heading = _HEADING.match(line)
-        if heading and not (name == "evidence" and _BULLET.match(line)):  # a cited line may say "Answer:"
+        if heading and not (name == "evidence" and BULLET.match(line)):  # a cited line may say "Answer:"
             name, rest = heading[1].lower(), heading[2].strip()
             found[name] = [*found.get(name, ())] if name in ("search", "title") else []
             found[name] += [rest] if rest else []
@@ -78,7 +85,7 @@ def sections(text: str) -> dict[str, list[str]]:
         elif not line.strip():
             listing = listing and (name == "evidence" or not found[name])
         elif listing and not line.lstrip().startswith("```"):
-            found[name].append(_BULLET.sub("", line).strip())
+            found[name].append(BULLET.sub("", line).strip())
     return found
 
 
@@ -139,22 +146,6 @@ def _texts(value: Any) -> tuple[str, ...]:
         elif item is not None:
             texts.append(("yes" if item else "no") if isinstance(item, bool) else str(item).strip())
     return tuple(filter(None, texts))
-
-
-def _free_text(text: str) -> list[str]:
-    """The words of a free reply that most likely are its answer."""
-    text = re.split(r"(?im)^\W*evidence\W*:", text)[0].strip()
-    lines = [line for line in text.splitlines() if line.strip()]
-    if braced := re.findall(r"\{([^{}\n]+)\}", re.sub(r"^\{(?:Yes|No)\}\.\s+(?=\S)", "", text)):
-        return braced[-1:]
-    stated = [match[1] for match in _STATED.finditer(text) if fold(match[1])]
-    if stated:
-        return stated[-1:]
-    if listed := [_BULLET.sub("", line) for line in lines if _BULLET.match(line)]:
-        return [re.split(r":\s|\s\(|\s[-–]\s", item.split("->")[-1])[0] for item in listed]
-    if len(lines) > 1 and all(len(line.split()) <= _SHORT for line in lines):
-        return lines
-    return [_PREAMBLE.sub("", lines[0])] if lines else []
 
 
 def _bare(text: str) -> str:

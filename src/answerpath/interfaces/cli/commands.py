@@ -14,7 +14,9 @@ COMMANDS = {
     "export": "write the facts out",
     "learn": "learn from questions with known answers",
     "eval": "score the workspace on questions with known answers",
+    "lab": "run controlled experiments on a language model",
     "download": "fetch the models ahead of time",
+    "connect": "use a SPARQL endpoint or a Bolt server as the graph",
     "serve": "start the web page and the HTTP API",
     "mcp": "serve agents as MCP tools",
 }

@@ -1,0 +1,1 @@
+"""Controlled experiments on how a language model reads a subgraph."""
