@@ -139,6 +139,7 @@ def test_facts_are_read_and_the_answer_gets_its_whole_path(stub, graph, question
         ("Who directed Heat?", cited("Ridley Scott", "Heat -> directed_by -> Ridley Scott")),
         ("Who directed Heat?", cited("Al Pacino", "Heat -> directed_by -> Al Pacino")),
         ("Who directed Heat?", cited("Al Pacino", "Heat directed by Michael Mann.")),
+        ("Who directed Heat?", cited("Al Pacino", "Heat -> starring -> Al Pacino")),
         ("Did Christopher Nolan direct Heat?", cited("yes", "Heat directed by Michael Mann.")),
         ("How many star in Heat?", cited("7", "Heat starring Al Pacino")),
     ],

@@ -9,7 +9,7 @@ from answerpath.core.terms import Fact
 _LINKING = frozenset(
     {"by", "in", "of", "at", "to", "on", "for", "from", "with", "as", "into", "under", "a", "an"}
 )
-_VERB = re.compile(r"is|are|was|were|has|have|had|can|won|wrote|made|[a-z]{2,}ed|[a-z]+[^sui]s")
+_VERB = re.compile(r"is|are|was|were|has|have|had|can|won|wrote|starring|made|[a-z]{2,}ed|[a-z]+[^sui]s")
 
 
 def one_line(text: str) -> str:

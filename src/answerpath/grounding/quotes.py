@@ -11,7 +11,7 @@ from answerpath.core.names import fold
 from answerpath.core.passages import Passage
 from answerpath.grounding.citations import NEAR
 from answerpath.grounding.prose import one_line
-from answerpath.store.passages.split import sentences
+from answerpath.store.passages.split import is_row, sentences
 
 _QUOTED = re.compile(r'["“](.+)["”]')
 _MARK = re.compile(r"\[\d+\]:?")
@@ -75,7 +75,13 @@ class QuoteFinder:
 def _sentences(passage: Passage) -> list[Sentence]:
     about = " ".join(filter(None, (passage.title, passage.locator, passage.header)))
     quotes = (passage.quote(start, end) for start, end in sentences(passage.text))
-    return [Sentence(quote, about, folded) for quote in quotes if (folded := fold(quote.quote))]
+    found, header = [], ""
+    for quote in quotes:
+        row = is_row(quote.quote)
+        if folded := fold(quote.quote):
+            found.append(Sentence(quote, f"{about} {header}" if row else about, folded))
+        header = (header or ("" if passage.header else quote.quote)) if row else ""
+    return found
 
 
 def _covering(passage: Sequence[Sentence], start: int, end: int) -> list[Sentence]:

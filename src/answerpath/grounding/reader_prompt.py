@@ -11,7 +11,7 @@ from answerpath.models.calls import Request
 _RULES = f"""\
 Answer the question from the facts and passages provided, and from nothing else. {DATA_IS_DATA}
 Reply in this form:
-Answer: the answer alone, as short as it can be
+Answer: the answer alone, as short as it can be, in the words provided
 Evidence:
 - each fact or sentence that you used, copied exactly, one a line
 Put semicolons between several answers. For a value of each of several items, write item: value; item: value.

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from itertools import combinations
 
@@ -13,12 +14,30 @@ from answerpath.core.names import fold
 from answerpath.core.passages import Passage
 from answerpath.core.terms import Fact, number_key
 from answerpath.grounding.citations import Matcher
+from answerpath.grounding.prose import relation_words
 from answerpath.grounding.quotes import QuoteFinder, Sentence
 from answerpath.grounding.replies import Parsed, parse_reply, sections
 from answerpath.sources.dates import read_date
 from answerpath.store.passages.words import terms
 
-_ON_TOPIC = 0.6  # the share of the question's terms that an uncited sentence must hold, with its title
+_NAME_WORDS = 4  # a longer answer may be a sentence
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_PRONOUN = re.compile(r"(?:he|she|it|they|his|her|its|their)\b")
+_MONTHS = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+)
+_UNSPACED = 0xE00  # from Thai on
 _ARTICLES = frozenset({"a", "an", "the", "of", "in", "on", "and"})
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _COMPUTED = re.compile(r"\b(?:how (?:many|much|long|old)|number of|total|sum|difference|combined)\b", re.I)
@@ -64,6 +83,7 @@ class Checked:
 
 def check(question: str, reply: str, shown: Shown) -> Checked:
     """Read a reply, match its citations, and keep the answers that they support."""
+    reply = re.sub(r"(?<=\S) ?\[\d+\]", "", reply) if shown.passages else reply  # a passage's number
     names = [name for fact in shown.facts for name in _values(fact)]
     said = sections(reply).get("answer", [])
     written = [passage.text.casefold() for passage in shown.passages] + [name.casefold() for name in names]
@@ -77,7 +97,8 @@ def check(question: str, reply: str, shown: Shown) -> Checked:
     support = _Support(question, shown, parsed.citations)
     paired = all(": " in text and not any(text.casefold() in it for it in written) for text in parsed.answers)
     found = {}
-    for text in parsed.answers:
+    verdict = len(said) == 1 and re.match(r"(?i)(yes|no)[,.] ", said[0])  # the rest is its reason
+    for text in [verdict[1]] if verdict and said[0] not in names else parsed.answers:
         item, _, value = text.rpartition(": ") if paired else ("", "", text)
         found[text] = support.of(value, item or None)
     supported = {(one.item, one.evidence.answer): one for one in found.values() if one}
@@ -93,7 +114,7 @@ class _Support:
         facts: list[Fact] = []
         quoted: list[Sentence] = []
         real: list[bool] = []
-        for line in citations:
+        for line in (part for whole in citations for part in re.split(r'(?<=["”])[,;]? (?=["“])', whole)):
             statements, sentences = matcher.match([line]), finder.find(line)
             facts += [fact for statement in statements for fact in statement.facts]
             quoted += sentences
@@ -107,16 +128,24 @@ class _Support:
         if self._terms and not touched and not any(self._share(one) for one in self._sentences):
             self._sentences = []  # true words, about something else
         self._named = named
+        own = [fact for fact in shown.facts if named & set(_ends(fact))]
+        asked = self._terms.difference(*(terms(name) for fact in own for name in _start_names(fact, named)))
+        self._asked_of = {
+            fact.relation
+            for fact in own
+            if (words := set(terms(relation_words(fact.relation)))) and words <= asked
+        }
 
     def of(self, answer: str, item: str | None) -> Supported | None:
         key = answer_key(answer)
         if key in ("true", "false") and item is None:
             return self._verdict(key == "true")
+        by_facts = self._in_facts(answer, item)
+        used = {fact.relation for fact in by_facts.evidence.facts} if by_facts else set()
+        if self._asked_of and not self._sentences and used.isdisjoint(self._asked_of):
+            by_facts = None  # true facts, but none of a relation that the question spells out
         return (
-            self._in_facts(answer, item)
-            or self._in_text(answer, item)
-            or self._computed(answer)
-            or self._uncited(answer, item)
+            by_facts or self._in_text(answer, item) or self._computed(answer) or self._uncited(answer, item)
         )
 
     def _in_facts(self, answer: str, item: str | None) -> Supported | None:
@@ -152,7 +181,9 @@ class _Support:
         return None
 
     def _in_text(self, answer: str, item: str | None) -> Supported | None:
-        holding = [s for s in self._sentences if _holds(s, answer) and (item is None or _holds(s, item))]
+        holding = [
+            s for s in self._sentences if _holds(s, self._news(answer)) and (item is None or _holds(s, item))
+        ]
         if not holding:
             return None
         own = holding if item else self._sentences
@@ -189,11 +220,27 @@ class _Support:
                 return Supported(Evidence(name, list(path)), identifier, cited=False)
         if set(terms(answer)) <= self._terms:  # any sentence on the topic would hold it
             return None
-        holding = [s for s in self._all if _within(s.folded, answer) and (item is None or _holds(s, item))]
-        best = max(holding, key=self._share, default=None)
-        if best is None or self._share(best) < _ON_TOPIC:
+        plain = set(terms(" ".join(re.findall(r"(?<![\w'’])[a-z]+(?!\w)", self._question))))
+        anywhere = {term for sentence in self._all for term in terms(sentence.quote.quote)}
+        needed = self._terms - (plain - anywhere)  # "which town" asks for no word "town"
+        if plain and not plain & needed:
             return None
-        return Supported(Evidence(answer, quotes=[best.quote]), item=item, cited=False)
+        for place, sentence in enumerate(self._all):
+            if _within(sentence.folded, self._news(answer)) and (item is None or _holds(sentence, item)):
+                for said in ([sentence], [*_antecedent(sentence, self._all[:place]), sentence]):
+                    held = set(terms(" ".join([sentence.about, *(one.quote.quote for one in said)])))
+                    if needed <= held and plain & needed <= set(
+                        terms(f"{sentence.about} {sentence.quote.quote}")
+                    ):
+                        return Supported(
+                            Evidence(answer, quotes=[one.quote for one in said]), item=item, cited=False
+                        )
+        return None
+
+    def _news(self, answer: str) -> str:
+        """Of an answer that is a whole sentence, the words that the question does not have."""
+        words, asked = fold(answer).split(), set(fold(self._question).split())
+        return (len(words) > _NAME_WORDS and " ".join(word for word in words if word not in asked)) or answer
 
     def _whole(self, answer: str) -> Supported:
         return Supported(
@@ -207,6 +254,10 @@ class _Support:
 
 def _ends(fact: Fact) -> tuple[str, str]:
     return fact.subject_id, fact.object if fact.object_id is None else fact.object_id
+
+
+def _start_names(fact: Fact, starts: Collection[str]) -> list[str]:
+    return [name for end, name in zip(_ends(fact), (fact.subject, fact.object), strict=True) if end in starts]
 
 
 def _values(fact: Fact) -> dict[str, str | None]:
@@ -234,11 +285,36 @@ def _holds(sentence: Sentence, answer: str) -> bool:
 
 
 def _within(folded: str, answer: str) -> bool:
-    """Every word of the answer is there, in any order. Scripts without spaces match by their characters."""
-    words = set(fold(answer).split())
-    words = words - _ARTICLES or words
+    """Every word of the answer is there, in any order or inflection. Unspaced scripts match by characters."""
     held = set(folded.split()) | set(re.sub(r"(?<=\d) (?=\d{3}\b)", "", folded).split())
-    return bool(words) and all(word in held or (ord(word[0]) >= 0xE00 and word in folded) for word in words)
+    held |= {str(number) for number, word in enumerate(_NUMBER_WORDS) if word in held}
+    stems = set(terms(folded))
+
+    def has(word: str) -> bool:
+        if word in held or (ord(word[0]) >= _UNSPACED and word in folded):
+            return True
+        return word.isalpha() and not stems.isdisjoint(terms(word))
+
+    forms = [set(fold(form).split()) for form in _forms(answer)]
+    return any(words and all(map(has, words - _ARTICLES or words)) for words in forms)
+
+
+def _forms(answer: str) -> list[str]:
+    """An ISO date may have been written with its month's name."""
+    try:
+        day = date.fromisoformat(answer)
+    except ValueError:
+        return [answer]
+    return [answer, f"{day.day} {_MONTHS[day.month - 1]} {day.year}"]
+
+
+def _antecedent(sentence: Sentence, earlier: Sequence[Sentence]) -> list[Sentence]:
+    """The sentence of the same document that its opening pronoun, or an abbreviation in it, refers to."""
+    own = [one for one in earlier if one.quote.document == sentence.quote.document]
+    if _PRONOUN.match(sentence.folded):
+        return own[-1:]
+    short = re.findall(r"\b[A-Z]{2,}\b", sentence.quote.quote)
+    return [one for one in own if any(f"({letters})" in one.quote.quote for letters in short)][:1]
 
 
 def _shortest(starts: Collection[str], last: Fact, facts: Iterable[Fact]) -> list[Fact] | None:

@@ -57,7 +57,7 @@ def answer_job(job: Job, offline: Callable[[], Answer]) -> Answer:
 
 
 def _run(job: Job) -> Answer:
-    if job.data.has_facts and job.strategy in _FOR_FACTS and job.planned.status == "ambiguous":
+    if job.strategy == "read-facts" and job.budget.planner and job.planned.status == "ambiguous":
         return replace(job.planned, strategy=job.strategy)  # only the user can say which is meant
     answer = {**_FOR_FACTS, **_FOR_TEXT, "hybrid": readers.hybrid}[job.strategy](job)
     return (answer.strategy in ("walk", "write") and _namesakes(job, answer)) or answer

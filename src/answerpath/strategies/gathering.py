@@ -70,7 +70,7 @@ def facts_of(job: Job, walked: Walked) -> Shown:
     named = [{_end(match) for match in mention.matches} for mention in sure]
     if strays := {_end(match) for match in walked.starts}.difference(*named):
         named = [keys | strays for keys in named[:1]] + named[1:]
-    likeliest = walked.routes[0] if walked.routes and job.planned.status == "answered" else []
+    likeliest = walked.routes[0] if job.budget.planner and job.planned.answers else []
     reached = {path.answer: path.facts for path in likeliest if facts.keys() >= set(path.facts)}
     return Shown(list(facts), (), named, reached)
 
