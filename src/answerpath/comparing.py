@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from answerpath.core.errors import InputError
 from answerpath.core.records import Document
 from answerpath.core.spans import EXTRACTION
 from answerpath.evaluation.holdings import ceiling, graph_holds
+from answerpath.evaluation.paired import Difference, paired_difference
 from answerpath.evaluation.presets import Preset
 from answerpath.evaluation.questions import Question
 from answerpath.evaluation.report import Evaluation
-from answerpath.evaluation.statistics import Estimate, bootstrap_interval
 from answerpath.store.folder import Store
 from answerpath.workspace import Workspace
 
@@ -43,8 +43,8 @@ class Comparison:
         pairs = zip(self.systems[name].results, first.results, strict=True)
         return [ours.scores[measure] - theirs.scores[measure] for ours, theirs in pairs]
 
-    def difference(self, name: str) -> Estimate:
-        return bootstrap_interval(self.differences(name))
+    def difference(self, name: str) -> Difference:
+        return paired_difference(self.differences(name))
 
     def record(self, name: str) -> tuple[int, int, int]:
         """On how many questions this system is better than the first, level with it, and worse."""
@@ -64,9 +64,7 @@ class Comparison:
             )
             difference = {
                 "score": self.measure,
-                "delta": gap.mean,
-                "low": gap.low,
-                "high": gap.high,
+                **asdict(gap),
                 **dict(record),
             }
             systems[name] = evaluation.to_dict() | {

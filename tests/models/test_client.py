@@ -102,6 +102,7 @@ def test_a_wait_of_hours_is_reported(stub, client):
         (Say(body=b"<html>a login page</html>"), "does not follow the protocol", 3),
         (Say(body={"error": {"code": 502, "message": "upstream fell"}}), "upstream fell", 3),
         (Say("prompt too long", status=400), "prompt too long", 1),
+        (Say(status=400, body=[{"error": {"message": "API key not valid."}}]), "Authentication failed", 1),
         (Say("no such model", status=404), "OPENAI_BASE_URL", 1),
         (Say(status=429, body={"error": {"message": "x", "code": "insufficient_quota"}}), "no credit", 1),
     ],

@@ -93,7 +93,7 @@ def check(question: str, reply: str, shown: Shown) -> Checked:
         and any(said[0].casefold().strip(".") in text for text in written)
     ):
         names.append(said[0])  # "Chicago, Illinois" is one answer
-    parsed = parse_reply(reply, known=names)
+    parsed = parse_reply(reply, known=names, question=question)
     support = _Support(question, shown, parsed.citations)
     paired = all(": " in text and not any(text.casefold() in it for it in written) for text in parsed.answers)
     found = {}

@@ -201,7 +201,7 @@ class Client:
         provider, status = self._provider(model), failure.status
         cause = provider.redact(str(failure))[:_SHOWN]
         said = f"{model} at {provider.host}: " + (f"HTTP {status}: {cause}" if status else cause)
-        if status in (401, 403):
+        if status in (401, 403) or "API key not valid" in cause:  # Gemini says so with a 400
             raise FatalModelError(f"Authentication failed for {said}. Check {provider.prefix}_API_KEY.")
         if status == 404:
             raise FatalModelError(f"{said}. Check the model's name and {provider.prefix}_BASE_URL.")

@@ -12,7 +12,7 @@ def show_comparison(comparison: Comparison) -> None:
     for name, scored in systems.items():
         gap, cost = comparison.difference(name), comparison.cost_per_1000(name)
         paired = (
-            f"{gap.mean:+.3f} ({gap.low:+.2f} to {gap.high:+.2f})",
+            f"{gap.delta:+.3f} ({gap.low:+.2f} to {gap.high:+.2f})",
             "/".join(map(str, comparison.record(name))),
         )
         rows.append(
