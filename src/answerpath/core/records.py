@@ -22,6 +22,9 @@ class Role(StrEnum):
     SUBTYPE = "subtype"
 
 
+REMOTE = "remote"
+"""The key in `SourceData.reading` of a connection to a server. Its rows are not the graph's facts."""
+
 FACT_COLUMNS = {
     "subject": "string",  # an entity's id
     "relation": "string",  # a relation's id

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from answerpath.core.errors import InputError, StoreError
-from answerpath.core.records import Role
+from answerpath.core.records import REMOTE, Role
 from answerpath.store.files import Seal, flush, new_id
 
 FORMAT = 1
@@ -72,6 +72,15 @@ class Catalog:
         yield from self.state.values()
         if self.examples:
             yield self.examples
+
+
+def check_one_graph(url: str, sources: Iterable[Source]) -> None:
+    """A plan runs in one place, so the facts are either a server's or the workspace's own."""
+    if own := next((source for source in sources if source.rows and REMOTE not in source.reading), None):
+        raise InputError(
+            f"a workspace cannot hold both the facts of {own.name} and a connection to {url}; "
+            "remove one, or use another workspace with --db"
+        )
 
 
 def read_header(folder: Path) -> bytes:

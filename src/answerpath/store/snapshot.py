@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 from answerpath.core.errors import StoreError
 from answerpath.core.examples import Example
-from answerpath.core.records import Document, SourceData
+from answerpath.core.records import REMOTE, Document, SourceData
 from answerpath.store import data
 from answerpath.store.catalog import (
     DERIVED,
@@ -52,6 +52,7 @@ class _Opened:
     lock: threading.RLock = field(default_factory=threading.RLock)
     segments: list[Segment] | None = None
     graphs: dict[frozenset[str], StoredGraph] = field(default_factory=dict)
+    remote: Graph | None = None
 
 
 @contextmanager
@@ -110,7 +111,16 @@ class Snapshot:
 
     def graph(self, sources: Iterable[str | Source] | None = None) -> Graph:
         """The graph that these sources state, as if the others had never been added."""
-        return self._graph(self.select(sources))
+        chosen = self.select(sources)
+        remote = next((source for source in chosen if REMOTE in source.reading), None)
+        if remote is None:
+            return self._graph(chosen)
+        from answerpath.store.remote.source import open_remote
+
+        with self._opened.lock:
+            graph = self._opened.remote or open_remote(self, remote, lambda: self._graph(chosen))
+            self._opened.remote = graph
+        return graph
 
     def read_facts(self, source: str | Source) -> Iterator[pa.RecordBatch]:
         with reading(self.folder):

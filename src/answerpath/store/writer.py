@@ -7,9 +7,17 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from answerpath.core.examples import Example
-from answerpath.core.records import Role, SourceData
+from answerpath.core.records import REMOTE, Role, SourceData
 from answerpath.store import data
-from answerpath.store.catalog import DATA, Catalog, Source, commit_catalog, find_source, with_short_names
+from answerpath.store.catalog import (
+    DATA,
+    Catalog,
+    Source,
+    check_one_graph,
+    commit_catalog,
+    find_source,
+    with_short_names,
+)
 from answerpath.store.files import Seal, flush, is_intact, new_id, seal
 from answerpath.store.index.segment import Segment
 from answerpath.store.index.stack import update_index
@@ -40,6 +48,7 @@ class Writer:
             name=source.name,
             given_name=source.name,
             added=datetime.now(UTC).isoformat(timespec="seconds"),
+            facts=source.reading[REMOTE]["facts"] if REMOTE in source.reading else 0,
             rows=rows,
             documents=documents,
             roles={relation: Role(role) for relation, role in source.roles.items() if role != Role.PLAIN},
@@ -95,6 +104,9 @@ class Writer:
         catalog = replace(self._before, sources=sources, examples=self._examples, state=self._state)
         if catalog == self._before:
             return
+        for source in sources:
+            if REMOTE in source.reading:
+                check_one_graph(source.key, sources)
         old = set(self._before.files())
         for file in catalog.files():
             if file not in old:

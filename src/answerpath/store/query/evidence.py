@@ -252,18 +252,8 @@ class Prover:
 
     def _instead(self, step: Where, nodes: Ints) -> list[Rows]:
         """The facts that hold of nodes which fail a test."""
-        path, test = step.path, step.test
-        if not path and isinstance(test, Among) and test.plan.steps:
-            last = test.plan.steps[-1]
-            path = (
-                _reverse(last.path)
-                if isinstance(last, Follow)
-                else last.path
-                if isinstance(last, Where)
-                else ()
-            )
-        bounds = self._of_bounds(test)
-        return [_rows(ways) + bounds for ways in self.paths(nodes, path, INSTEAD_SHOWN)]
+        bounds = self._of_bounds(step.test)
+        return [_rows(ways) + bounds for ways in self.paths(nodes, path_instead(step), INSTEAD_SHOWN)]
 
     def _of_emptiness(self, plan: Plan) -> Rows:
         """What holds instead, at the step where the last members fell away."""
@@ -287,7 +277,7 @@ class Prover:
             others = executor.members(last.test.plan)[:INSTEAD_SHOWN]
             proofs, found = (
                 self.of_members(last.test.plan, others),
-                self.paths(others, _reverse(path), INSTEAD_SHOWN),
+                self.paths(others, reverse(path), INSTEAD_SHOWN),
             )
             sides.append(_chained(proof + _rows(ways) for proof, ways in zip(proofs, found, strict=True)))
         return _chained(sorted(sides, key=len))
@@ -301,6 +291,16 @@ class Prover:
             for origin, row in zip(hops.origins.tolist(), hops.rows.tolist(), strict=True):
                 rows[origin].append(row)
         return rows
+
+
+def path_instead(step: Where) -> Path:
+    """The path along which to show what holds of a node that fails a test."""
+    if not step.path and isinstance(step.test, Among) and step.test.plan.steps:
+        last = step.test.plan.steps[-1]
+        return (
+            reverse(last.path) if isinstance(last, Follow) else last.path if isinstance(last, Where) else ()
+        )
+    return step.path
 
 
 def _shows(step: Step | None, edge: Edge) -> bool:
@@ -319,7 +319,7 @@ def _scoring(passes: Callable[[Ints], Flags]) -> Score:
     return lambda nodes: np.where(passes(nodes), 0.0, np.nan)
 
 
-def _reverse(path: Path) -> Path:
+def reverse(path: Path) -> Path:
     return tuple(edge.reversed() for edge in reversed(path)) if is_reversible(path) else ()
 
 

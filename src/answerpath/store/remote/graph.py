@@ -1,0 +1,177 @@
+"""A database's graph as a `core.graph.Graph`."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from answerpath.core.answer import EVIDENCE_LIMIT
+from answerpath.core.graph import Frontier, Graph, Match, Profile, Result, Schema
+from answerpath.core.plan import Count, Edge, Exists, Nodes, Plan, Table
+from answerpath.core.terms import Fact, Term
+from answerpath.store.cache import Namespace
+from answerpath.store.query.memo import Memo
+from answerpath.store.query.results import result_of
+from answerpath.store.remote import answers, names
+from answerpath.store.remote.excerpt import Excerpt, statement, to_fact
+from answerpath.store.remote.needs import Needs
+from answerpath.store.remote.profiles import Profiles
+from answerpath.store.remote.requests import Facts, Members, Reply, Request, Server, first
+from answerpath.store.remote.survey import Survey
+
+FRESH_SECONDS = 10.0
+"""How long the planner may reuse what it has seen. An answer with evidence is always read anew."""
+SMALL = 200
+"""A set of up to this many members comes with its frontier."""
+_ITEMS_KEPT = 500_000
+_ENTRY_WEIGHT = 50
+
+
+@dataclass
+class _Seen:
+    since: float = field(default_factory=time.monotonic)
+    frontiers: Memo[Plan, Frontier] = field(default_factory=lambda: Memo(_ITEMS_KEPT))
+    results: Memo[Plan, Result] = field(default_factory=lambda: Memo(_ITEMS_KEPT))
+
+
+class RemoteGraph:
+    """`index` is the local name index, if there is one. `source` is the name that facts are cited by."""
+
+    def __init__(
+        self, server: Server, survey: Survey, index: Graph | None, source: str, cache: Namespace
+    ) -> None:
+        self.server = server
+        self._survey, self._index, self._source = survey, index, source
+        self._profiles = Profiles(survey, self._ask, cache)
+        self._latest = _Seen()
+
+    def schema(self) -> Schema:
+        return self._survey.schema
+
+    def profiles(self, edges: Sequence[Edge]) -> list[Profile]:
+        return self._profiles.of(edges)
+
+    def lookup(
+        self, phrases: Sequence[str], how: Literal["exact", "part", "near"] = "exact", limit: int = 20
+    ) -> list[list[Match]]:
+        if self._index:
+            return names.from_index(self._index.lookup(phrases, how, limit))
+        return names.from_server(
+            self.server, self._survey, phrases if how == "exact" else [""] * len(phrases), limit
+        )
+
+    def explore(self, plans: Sequence[Plan]) -> list[Frontier]:
+        seen, survey = self._seen, self._survey
+        known = {plan: frontier for plan in plans if (frontier := seen.frontiers.get(plan))}
+        some = {plan: Members(first(plan, SMALL)) for plan in plans if plan not in known}
+        reply = self._ask(
+            [r for plan in some for r in (some[plan], *answers.frontier_requests(plan, survey))]
+        )
+        for plan, members in some.items():
+            frontier = known[plan] = answers.read_frontier(plan, reply, survey)
+            seen.frontiers.keep(plan, frontier, _ENTRY_WEIGHT + len(frontier.edges) + len(frontier.types))
+            if frontier.size <= SMALL and answers.answers_request(plan) == Members(plan):
+                reply.rows[Members(plan)] = reply.rows[members]
+                self._result(plan, self._needs(plan, 0), reply, 0)
+        return [known[plan] for plan in plans]
+
+    def run(self, plans: Sequence[Plan], evidence: int | None = EVIDENCE_LIMIT) -> list[Result]:
+        known = {plan: result for plan in plans if evidence == 0 and (result := self._recalled(plan))}
+        if evidence:  # which answers come first, so that only their proofs are fetched
+            self.run([plan for plan in plans if plan.end is None and not self._is_small(plan)], 0)
+        needs = {plan: self._needs(plan, evidence) for plan in plans if plan not in known}
+        guesses = {plan: self._recalled(plan) for plan in needs}
+        reply = self._ask([request for plan in needs for request in _requests(plan, needs[plan])])
+        for plan, guess in guesses.items():
+            terms = answers.read_answers(plan, reply)
+            if evidence and guess and plan.end is None and list(guess.terms[:evidence]) != terms[:evidence]:
+                # The graph has changed, so the proofs may be those of other answers.
+                needs[plan] = self._needs(plan, None)
+                known[plan] = self._result(
+                    plan, needs[plan], self._ask(_requests(plan, needs[plan])), evidence
+                )
+            else:
+                known[plan] = self._result(plan, needs[plan], reply, evidence)
+        return [known[plan] for plan in plans]
+
+    def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:
+        plans = [Plan(Nodes((term,))) for term in terms]
+        wanted = [
+            [Facts(plan, edge, limit=limit) for edge in frontier.edges if not edge.qualifier]
+            for plan, frontier in zip(plans, self.explore(plans), strict=True)
+        ]
+        reply, found = self._ask([request for some in wanted for request in some]), []
+        for some in wanted:
+            turns = sorted(
+                (turn, request.edge.inverse, statement(request.edge, row))
+                for request in some
+                for turn, row in enumerate(sorted(set(reply.rows[request])))
+            )
+            chosen = dict.fromkeys(item[2] for item in sorted(turns[:limit], key=lambda item: item[1]))
+            found.append([to_fact(stated, reply, self._survey, self._source) for stated in chosen])
+        return found
+
+    def forget(self) -> None:
+        """Drop the sets and frontiers that have been seen."""
+        self._latest = _Seen()
+
+    @property
+    def _seen(self) -> _Seen:
+        if time.monotonic() - self._latest.since > FRESH_SECONDS:
+            self.forget()
+        return self._latest
+
+    def _ask(self, requests: Sequence[Request]) -> Reply:
+        return self.server.ask(self._survey, requests, lambda plan: self.run([plan], 0)[0].terms)
+
+    def _recalled(self, plan: Plan) -> Result | None:
+        seen = self._seen
+        if isinstance(plan.end, Count | Exists) and (
+            frontier := seen.frontiers.get(Plan(plan.start, plan.steps))
+        ):
+            excerpt = Excerpt({plan: [answers.of_size(plan, frontier.size)]}, (), Reply({}), self._survey, "")
+            return result_of(excerpt, plan, 0)
+        return seen.results.get(plan)
+
+    def _is_small(self, plan: Plan) -> bool:
+        if isinstance(plan.start, Nodes) and not plan.steps:
+            return len(plan.start.terms) <= SMALL
+        if result := self._seen.results.get(plan):
+            return len(result.terms) <= SMALL
+        return False
+
+    def _needs(self, plan: Plan, evidence: int | None) -> Needs:
+        def sizes(plans: list[Plan]) -> list[int]:
+            return [int(result.names[0]) for result in self.run([one.ending(Count()) for one in plans], 0)]
+
+        needs = Needs(self._survey, None if evidence is None else EVIDENCE_LIMIT, sizes, self._is_small)
+        if isinstance(plan.end, Table):
+            needs.of_table(plan, plan.end, proofs=evidence != 0)
+        elif evidence != 0 and plan.end is not None:
+            needs.of_value(plan)
+        elif evidence != 0:
+            guess = self._recalled(plan) if evidence and not self._is_small(plan) else None
+            shown = tuple(guess.terms[:evidence]) if guess else ()
+            nameable = shown and not any(term.kind or term.key.startswith("_:") for term in shown)
+            needs.of_members(plan, Plan(Nodes(shown)) if nameable else plan)
+        return needs
+
+    def _result(self, plan: Plan, needs: Needs, reply: Reply, evidence: int | None) -> Result:
+        sets: dict[Plan, set[Term]] = {}
+        for whole, request in needs.sets:
+            sets.setdefault(whole, set()).update(term for (term,) in reply.rows[request])
+        results = {whole: sorted(terms) for whole, terms in sets.items()}
+        for one in (*needs.values, plan):
+            results[Plan(one.start, one.steps) if isinstance(one.end, Table) else one] = answers.read_answers(
+                one, reply
+            )
+        stated = (statement(request.edge, row) for request in needs.facts for row in reply.rows[request])
+        result = result_of(Excerpt(results, stated, reply, self._survey, self._source), plan, evidence)
+        bare = Result(list(result.terms), list(result.names), result.columns, result.rows)
+        self._seen.results.keep(plan, bare, _ENTRY_WEIGHT + len(bare.terms) + len(bare.rows))
+        return Result(bare.terms, bare.names, bare.columns, bare.rows, result.evidence)
+
+
+def _requests(plan: Plan, needs: Needs) -> list[Request]:
+    own = map(answers.answers_request, (plan, *needs.values))
+    return [*own, *(request for _, request in needs.sets), *needs.facts]

@@ -1,0 +1,74 @@
+"""What each edge leads to. A profile is fetched when first needed, and kept until the graph is refreshed."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+
+from answerpath.core.graph import Profile
+from answerpath.core.plan import Edge, Follow, Having, Plan, Top
+from answerpath.core.terms import Kind
+from answerpath.store.cache import Namespace
+from answerpath.store.query.graph import PROFILE_EXAMPLES, PROFILE_SAMPLE
+from answerpath.store.remote.answers import frontier_requests, read_frontier
+from answerpath.store.remote.requests import Kinds, Ranks, Reply, Request, first
+from answerpath.store.remote.survey import Survey
+
+_AT_ONCE = 16
+
+
+class Profiles:
+    def __init__(self, survey: Survey, ask: Callable[[Sequence[Request]], Reply], cache: Namespace) -> None:
+        self._survey, self._ask, self._cache = survey, ask, cache
+        self._known: dict[Edge, Profile] = {}
+
+    def of(self, edges: Sequence[Edge]) -> list[Profile]:
+        for edge in edges:
+            if edge not in self._known and (kept := self._cache.get(_key(edge))):
+                self._known[edge] = _decoded(kept)
+        missing = [edge for edge in dict.fromkeys(edges) if edge not in self._known]
+        for start in range(0, len(missing), _AT_ONCE):
+            some = missing[start : start + _AT_ONCE]
+            reply = self._ask([request for edge in some for request in self._requests(edge)])
+            for edge in some:
+                self._known[edge] = self._read(edge, reply)
+                self._cache.put(_key(edge), _encoded(self._known[edge]))
+        return [self._known[edge] for edge in edges]
+
+    def _requests(self, edge: Edge) -> list[Request]:
+        sources = Plan(Having(edge))
+        targets = sources.then(Follow((edge,))) if edge.qualifier else Plan(Having(edge.reversed()))
+        sample = first(targets, PROFILE_SAMPLE)
+        fans = Ranks(sample, Top((edge.reversed(),), by_count=True))
+        return [Kinds(sources), Kinds(targets), fans, *frontier_requests(sample, self._survey)]
+
+    def _read(self, edge: Edge, reply: Reply) -> Profile:
+        sources, targets, fans, sample, *_ = self._requests(edge)
+        reached = read_frontier(sample.plan, reply, self._survey)
+        best = sorted(reply.rows[fans], key=lambda row: (row[0].key.startswith("_:"), -row[1], row[0]))
+        names = (reply.name(term) for term, _ in best[:PROFILE_EXAMPLES])
+        return Profile(
+            kind=reached.kind,
+            sources=sum(count for _, count in reply.rows[sources]),
+            targets=sum(count for _, count in reply.rows[targets]),
+            facts=self._survey.facts.get(edge.relation, 0),
+            blank=sum(count for kind, count in reply.rows[sample] if kind is None) / (reached.size or 1),
+            types=reached.types,
+            onward=reached.edges,
+            examples=tuple(name for name in names if not name.startswith("_:")),
+        )
+
+
+def _key(edge: Edge) -> str:
+    return json.dumps(astuple(edge))
+
+
+def _encoded(it: Profile) -> bytes:
+    onward = [(astuple(edge), share) for edge, share in it.onward.items()]
+    counts = it.sources, it.targets, it.facts, it.blank
+    return json.dumps([it.kind, counts, it.types, onward, it.examples]).encode()
+
+
+def _decoded(content: bytes) -> Profile:
+    kind, (sources, targets, facts, blank), types, onward, examples = json.loads(content)
+    edges = {Edge(*edge): share for edge, share in onward}
+    return Profile(Kind(kind), sources, targets, facts, blank, types, edges, tuple(examples))
