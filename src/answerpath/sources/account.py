@@ -29,6 +29,8 @@ def describe(reading: Account) -> list[str]:
         facts.append(reading["encoding"])
     if titles := reading.get("titles"):
         facts.append(f"title rows passed over: {titles}")
+    if header := reading.get("header"):
+        facts.append(f"header from {header}")
     lines = [f"format: {', '.join(facts)}"] if facts[0] else []
     for part in reading.get("parts", ()):
         head, *details = _part(part, {link["column"] for link in reading.get("links", ())})
@@ -56,6 +58,7 @@ def _part(part: Account, linked: set[str]) -> Iterator[str]:
             shape, shape
         )
     lists = {title: part.get(key, ()) for key, title in (("columns", "columns"), ("lists", "lists"))}
+    lists["units"] = part.get("units", ())
     for name, kind in part.get("values", {}).items():
         if name not in linked:
             lists.setdefault(f"{kind}s".replace("texts", "text"), []).append(name)

@@ -13,10 +13,12 @@ from answerpath.sources.reading import Reading, shown
 from answerpath.sources.values import is_value
 from answerpath.sources.vocabulary import (
     EVENT_WORDS,
+    HANDLE_WORDS,
     ID_WORDS,
     NAME_WORDS,
     PEOPLE_WORDS,
     TRAIT_WORDS,
+    holds_quantities,
     key_stem,
     refers_by_role,
     singular,
@@ -24,9 +26,10 @@ from answerpath.sources.vocabulary import (
 )
 
 _NAME_PARTS = (
-    ("first name", "firstname", "given name", "forename", "first", "vorname", "prenom"),
-    ("last name", "lastname", "family name", "surname", "last", "nachname", "nom"),
+    ("first name", "firstname", "given name", "forename", "first", "name first", "vorname", "prenom"),
+    ("last name", "lastname", "family name", "surname", "last", "name last", "nachname", "nom"),
 )
+NAME_PARTS = frozenset(word for part in _NAME_PARTS for word in part)
 _DISTINCT = 0.9  # of a column's cells, for it to identify the rows although some repeat
 _LONGEST_NAME = 120
 _NUMERIC = re.compile(r"\d+(?:\.0)?")
@@ -55,8 +58,11 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
 
     own = [at for at, stem in stems.items() if not stem or singular(stem) in nouns]
     own.sort(key=lambda at: (names[at].split()[-1] not in ID_WORDS, -distinct[at]))
-    ids = [at for at in own if distinct[at] >= _DISTINCT or names[at] == "id"]
+    ids = [at for at in own if distinct[at] >= _DISTINCT or names[at] == "id" or grid.inner]
     ids += [at for at in used[:1] if at in stems and distinct[at] == 1]
+    if any(name in (*NAME_WORDS, *nouns, *NAME_PARTS) or "name" in name.split() for name in names):
+        handles = [at for at in used if names[at] in HANDLE_WORDS and names[at] not in nouns]
+        ids += [at for at in handles if len(columns[at].unique()) == len(columns[at])]
     id_at = grid.chosen(options.id_column, "--id-column", reading, ids)
     nouns.update(singular(stem) for at, stem in stems.items() if at == id_at and stem)
 
@@ -73,6 +79,7 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
     guesses = [
         free[word] for word in (*NAME_WORDS[:3], *of_noun, *sorted(nouns), *NAME_WORDS[3:]) if word in free
     ]
+    guesses = [at for at in guesses if not _holds_amounts(grid, at, columns[at])]
     # "Title" after a person's name is their job, and "company name" after an id is the row's own name.
     first = [at for at in used if at != id_at][:1]
     named = [at for at in first if names[at].endswith(" name") and _distinct_share(columns[at]) >= _DISTINCT]
@@ -107,6 +114,15 @@ def _distinct_share(cells: pa.Array) -> float:
 def _holds_names(grid: Grid, column: int) -> bool:
     cells = grid.cells(column)
     return sum(is_value(cell) or len(cell) > _LONGEST_NAME for cell in cells) * 2 < len(cells)
+
+
+def _holds_amounts(grid: Grid, column: int, cells: pa.Array) -> bool:
+    """Whether a column is a measurement, although its heading could be a name's: `salary` in `salaries`."""
+    heading = words(grid.header[column])
+    if _holds_names(grid, column) or heading.endswith(("name", "title")):
+        return False
+    counted = all(map(str.isdigit, grid.cells(column))) and _distinct_share(cells) == 1
+    return not counted or (column > 0 and (holds_quantities(heading) or heading not in NAME_WORDS))
 
 
 def _repeats_are_lists(grid: Grid, column: int) -> bool:
@@ -159,11 +175,14 @@ def _tell_apart(
         numbers[row] = variants[ids[row]].setdefault(cells, len(variants[ids[row]]) + 1)
     differing = [list(found) for found in variants.values() if len(found) > 1]
     varying = {
-        at for found in differing for at, cells in enumerate(zip(*found, strict=True)) if len(set(cells)) > 1
+        at
+        for found in differing
+        for at, cells in enumerate(zip(*found, strict=True))
+        if len(set(cells) - {""}) > 1
     }
     header = grid.header[identity.name[0]]
     few_others = len(columns) - len(identity.name) - len(varying) < 2
-    if not differing or (len(varying) == 1 and not (few_others and words(header) in NAME_WORDS)):
+    if not varying or (len(varying) == 1 and not (few_others and words(header) in NAME_WORDS)):
         return ids
     example = next(id for id, found in variants.items() if len(found) > 1)
     reading.warn(

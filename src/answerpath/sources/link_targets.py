@@ -12,6 +12,7 @@ from answerpath.core.names import name_from_id
 from answerpath.core.records import Role, SourceData
 from answerpath.core.terms import Kind
 from answerpath.sources.relabel import as_read
+from answerpath.sources.shapes import INSIDE
 from answerpath.sources.vocabulary import key_stem, singular, words
 
 _MERGE_AT = 1 << 21  # distinct ids that may gather before repeats among them are dropped
@@ -38,6 +39,10 @@ class Target:
     @property
     def is_table(self) -> bool:
         return self.part["shape"] in ("table", "nodes")
+
+    @property
+    def is_inner(self) -> bool:
+        return self.part.get("why") == INSIDE
 
     @property
     def noun(self) -> str:

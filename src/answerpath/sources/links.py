@@ -14,6 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from answerpath.core.records import SourceData
+from answerpath.sources.identity import NAME_PARTS
 from answerpath.sources.link_targets import Target, load_graph, load_table, name_key
 from answerpath.sources.reading import shown
 from answerpath.sources.relabel import Changes, linked
@@ -30,6 +31,7 @@ from answerpath.sources.vocabulary import (
 
 _MOST = 0.5  # of a column's distinct cells, where only its content says that it refers to a table
 _NEARLY_ALL = 0.9  # the same for numbers, which match by chance
+_BEYOND_CHANCE = 0.1  # of the names in a column or in a table, whichever has fewer, for the two to be related
 _GRAPHS = ("triples", "edges", "rdf", "export")
 _NODE_NOUNS = ("node", "vertice", "vertex", "entity")
 Cells = Mapping[str, bool]
@@ -66,6 +68,7 @@ class _Linker:
         for table in plain:
             if not table.is_primary or (table.keys and not table.labels and words(table.part["id"]) != "id"):
                 self._join_by_key(table)
+        _join_inner_twins([table for table in plain if table.keys and table.labels])
         by_name = [table for table in plain if not table.keys and table.labels]
         _separate_namesakes(by_name)
         for table in by_name:
@@ -77,7 +80,8 @@ class _Linker:
         for table in self.tables:
             for relation, cells in table.cells.items():
                 targets = self._targets(table, relation, cells)
-                ids = self._resolve(table, relation, cells, targets)
+                pooled = _tied(targets, relation, cells) and not self._asked(table, relation)
+                ids = self._resolve(table, relation, cells, targets, pooled=pooled)
                 self.changes[table.source].ids[table.part["locator"], "object", relation] = ids
         return self.changes
 
@@ -158,6 +162,10 @@ class _Linker:
         if asked := self._asked(table, header):
             return asked
         others = [other for other in self.tables if other is not table]
+        if inside := [t for t in others if t.source == table.source and t.is_inner and t.title == header]:
+            return inside
+        if words(header) in NAME_PARTS:  # Jordan Lee's first name is not the country
+            return []
         is_key = key_stem(header) is not None
         if any(cells.values()):
             called = [other for other in others if other.is_called(header)]
@@ -166,7 +174,12 @@ class _Linker:
                 called.append(table)
             if counts[table] < _MOST * len(cells):
                 counts[table] = 0
+            for other in others:
+                if counts[other] < _BEYOND_CHANCE * min(len(cells), len(other.names)):
+                    counts[other] = 0
             ranked = sorted(filter(counts.__getitem__, counts), key=lambda t: (not t.is_table, -counts[t]))
+            if refers_by_role(header):
+                ranked.sort(key=lambda t: not (t.is_table and _are_people(t)))
             return [target for target in called if _matches(target, cells)] or called + ranked
         if not cells or not (is_key or (singular(header) == header and not holds_quantities(header))):
             return []
@@ -257,6 +270,28 @@ def _differ(one: Target, other: Target) -> bool:
         for a, b in ((one, other), (other, one))
         for name in a.cells
     )
+
+
+def _tied(targets: Sequence[Target], header: str, cells: Cells) -> bool:
+    """Whether nothing says which of the two likeliest tables a column refers to."""
+    if len(targets) < 2 or targets[0].is_called(header) or refers_to_own_kind(header):
+        return False
+    one, other = targets[:2]
+    alike = other.is_table and _are_people(one) == _are_people(other)
+    return alike and one.title != other.title and _matches(one, cells) == _matches(other, cells)
+
+
+def _join_inner_twins(tables: Sequence[Target]) -> None:
+    """An object inside a record is the row of another table that has both its id and its name."""
+    first: dict[tuple[str, str], str] = {}
+    if not any(table.is_inner for table in tables):
+        return
+    for table in sorted(tables, key=lambda table: table.is_inner):
+        for key, id in table.keys.items():
+            if id in table.labels:
+                known = first.setdefault((key, name_key(table.labels[id])), table.renamed.get(id, id))
+                if table.is_inner and known != id:
+                    table.renamed[id] = known
 
 
 def _separate_namesakes(tables: Sequence[Target]) -> None:

@@ -12,7 +12,7 @@ from answerpath.sources.batches import batch
 from answerpath.sources.grid import LIST_MARK, Chunk, Grid, filled
 from answerpath.sources.networks import node_facts
 from answerpath.sources.reading import Reading
-from answerpath.sources.tables import body
+from answerpath.sources.table_rows import body
 from answerpath.sources.triples import qualifiers_of
 from answerpath.sources.vocabulary import relation_for
 

@@ -1,7 +1,7 @@
 """Property graphs: nodes and edges that each have properties, as in GraphML, NetworkX and node-link JSON."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -153,6 +153,40 @@ def is_node_link(value: object) -> bool:
         return False
     edges = next((value[name] for name in _EDGE_LISTS if isinstance(value.get(name), list)), None)
     return edges is not None and all(isinstance(item, dict) for item in (*edges, *value["nodes"]))
+
+
+def is_apoc(record: object) -> bool:
+    """Whether a record is a node or a relationship as Neo4j's `apoc.export.json` writes them."""
+    if not isinstance(record, dict) or "id" not in record:
+        return False
+    if record.get("type") == "relationship":
+        return all(isinstance(record.get(end), dict) and "id" in record[end] for end in ("start", "end"))
+    return record.get("type") == "node" and record.keys() <= {"type", "id", "labels", "properties"}
+
+
+def read_apoc(records: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[pa.RecordBatch]:
+    """`records` come with their lines. An export of relationships alone describes the nodes at their ends."""
+    nodes: dict[str, Node] = {}
+    edges = []
+
+    def node(record: dict[str, Any], line: int) -> str:
+        id = cell_text(record["id"])
+        if id not in nodes or record.get("type") == "node":
+            nodes[id] = Node(id, {**properties(record), "labels": record.get("labels")}, line)
+        return id
+
+    def properties(record: dict[str, Any]) -> dict[str, Any]:
+        return found if isinstance(found := record.get("properties"), dict) else {}
+
+    for line, record in records:
+        if not is_apoc(record):
+            reading.bad_row("expected a node or a relationship", line)
+        elif record["type"] == "node":
+            node(record, line)
+        else:
+            ends = node(record["start"], line), node(record["end"], line)
+            edges.append(Edge(*ends, {**properties(record), "relation": record.get("label")}, line=line))
+    return read_network(list(nodes.values()), edges, reading)
 
 
 def read_node_link(value: dict[str, Any], reading: Reading) -> Iterator[pa.RecordBatch]:

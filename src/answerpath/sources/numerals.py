@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 from typing import NamedTuple
 
 from answerpath.core.terms import number_key
@@ -13,6 +14,9 @@ _NUMERAL = re.compile(
 )
 _PLAIN = str.maketrans("\u00a0\u202f\u2009’−–٫٬．，", "   '--.,.,")
 _LONGEST = 60
+_POWERS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+_POWERS |= {"t": 12, "tn": 12, "trillion": 12}
+_SCALED = re.compile(rf"(?P<amount>.*\d) ?(?P<scale>{'|'.join(_POWERS)})", re.IGNORECASE)
 
 
 def _body(decimal: str, group: str) -> re.Pattern[str]:
@@ -43,6 +47,8 @@ def read_numeral(text: str) -> Numeral | None:
     if len(text) > _LONGEST:
         return None
     text = ascii_digits(text)
+    if text[-1:].isalpha() and (scaled := _SCALED.fullmatch(text)):
+        return _scaled(scaled["amount"], scaled["scale"].lower())
     bracketed = text.startswith("(") and text.endswith(")")  # an accountant's minus
     found = _NUMERAL.fullmatch(text[1:-1] if bracketed else text)
     if found is None:
@@ -61,3 +67,12 @@ def read_numeral(text: str) -> Numeral | None:
     if point is None and comma is None:
         return None
     return Numeral(point, comma, found["before"] or found["after"] or "")
+
+
+def _scaled(amount: str, scale: str) -> Numeral | None:
+    """`2.5 million`, or `$3B`. With no currency, one letter may be a unit or part of a code."""
+    numeral = read_numeral(amount)
+    if numeral is None or (len(scale) == 1 and not numeral.unit):
+        return None
+    point, comma = (key and number_key(Decimal(key).scaleb(_POWERS[scale])) for key in numeral[:2])
+    return Numeral(point, comma, numeral.unit)

@@ -50,14 +50,15 @@ def _facts(path: Path, reading: Reading) -> Iterator[pa.RecordBatch]:
     reading.account["format"] = format
     if format == "csv":
         from answerpath.sources.delimited import read_delimited
+        from answerpath.sources.header_files import with_header_file
         from answerpath.sources.rows import read_grids
 
-        yield from read_grids(read_delimited(content, reading, DELIMITER_OF.get(suffix, "")), reading)
+        grids = read_delimited(content, reading, DELIMITER_OF.get(suffix, ""))
+        yield from read_grids((with_header_file(grid, path, reading) for grid in grids), reading)
     elif format == "jsonl":
         from answerpath.sources.json_records import read_json_lines
-        from answerpath.sources.rows import read_grids
 
-        yield from read_grids(read_json_lines(content, reading), reading)
+        yield from read_json_lines(content, reading)
     elif format in RDF_FORMATS and format not in ("rdfxml", "jsonld"):
         from answerpath.sources.rdf import read_rdf
 
@@ -110,7 +111,7 @@ def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch
         return ()
     if format == "json" and json_records.is_json_lines(text):
         reading.account["format"] = "jsonl"
-        return read_grids(json_records.read_json_lines([data], reading), reading)
+        return json_records.read_json_lines([data], reading)
     value = json_records.parse_json(text, reading)
     top = value[0] if isinstance(value, list) and value else value
     if format == "jsonld" or (isinstance(top, dict) and top.keys() & {"@context", "@graph", "@id"}):

@@ -7,7 +7,7 @@ import pyarrow as pa
 from answerpath.core.records import Document
 from answerpath.sources.grid import LIST_MARK, Grid, tidy
 from answerpath.sources.reading import Reading, shown
-from answerpath.sources.shapes import Shape, decide
+from answerpath.sources.shapes import INSIDE, Shape, decide
 from answerpath.sources.triples import read_edges, read_triples
 from answerpath.sources.vocabulary import key_stem, relation_for, words
 
@@ -21,7 +21,7 @@ def read_grids(grids: Iterable[Grid], reading: Reading) -> Iterator[pa.RecordBat
     for grid in grids:
         if not any(map(any, grid.sample)) or (grid.inner and shape and shape.name == "documents"):
             continue
-        shape = Shape("table", why="inside the records") if grid.inner else decide(grid, reading)
+        shape = Shape("table", why=INSIDE) if grid.inner else decide(grid, reading)
         # In triples and Neo4j's files, an option may name a relation or a property.
         if shape.name not in ("table", "edges"):
             headings = None
@@ -69,6 +69,11 @@ def _documents(grid: Grid, text_at: int, why: str, reading: Reading) -> Iterator
     unused = [name for at, name in enumerate(grid.header) if at not in used.values() and grid.cells(at)]
     columns = {role: None if at is None else grid.header[at] for role, at in used.items()}
     reading.part("documents", grid.locator, why=why, unused=unused, **columns)
+    if len(unused) > 1 and not (options.read_as or options.text_column) and names[text_at] != "text":
+        reading.warn(
+            f"each row was read as a document, without {', '.join(unused[:10])}; "
+            "to ask about those columns, use --read-as table"
+        )
     prefix = f"{reading.name}#{grid.locator}-" if grid.locator else f"{reading.name}#"
     seen: set[str] = set()
     count = empty = 0

@@ -9,6 +9,7 @@ from answerpath.sources.values import is_value
 from answerpath.sources.vocabulary import TRAIT_WORDS, holds_quantities, key_stem, relation_for, words
 
 JOINS = "it joins two tables"
+INSIDE = "inside the records"
 EXPORT_HEADER = ("subject", "relation", "object", "kind", "role", "datatype", "language", "qualifiers")
 _ENDS = [
     ends.replace("_", " ").split("/")

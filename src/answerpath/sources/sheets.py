@@ -4,8 +4,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from answerpath.sources.batches import BATCH_ROWS
 from answerpath.sources.grid import Chunk, Grid, cell_text, chunk_of, extent, title_rows, unnamed
 from answerpath.sources.json_records import grids_of
 from answerpath.sources.reading import Reading, shown
+from answerpath.sources.values import is_value, may_be_value
 
 _DEFAULT_NAME = re.compile(
     r"(?:sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист|シート|工作表|data) ?\d*", re.I
@@ -24,6 +25,7 @@ _NOTES_NAME = re.compile(r"read[ _-]?me|notes?|about|info|instructions|cover|leg
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _UNSAVED_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _SHEET_DIGITS = 15  # what a spreadsheet keeps and shows of a number
+_Rows = list[tuple[int, list[str]]]  # each with its line
 
 
 def read_workbook(data: bytes, reading: Reading) -> Iterator[Grid]:
@@ -42,7 +44,8 @@ def read_workbook(data: bytes, reading: Reading) -> Iterator[Grid]:
         for sheet in chosen:
             if sheet.visible != calamine.SheetVisibleEnum.Visible and wanted is None:
                 reading.warn(f"the hidden sheet {shown(sheet.name)} was left out; --sheet reads it")
-            elif grid := _sheet(book.get_sheet_by_name(sheet.name), reading):
+                continue
+            for grid in _sheet(book.get_sheet_by_name(sheet.name), reading):
                 notes = len(grid.header) == 1 and _NOTES_NAME.fullmatch(sheet.name)
                 if notes and len(chosen) > 1:
                     reading.warn(f"the sheet {shown(sheet.name)} was left out as notes; --sheet reads it")
@@ -77,9 +80,10 @@ def _check_sheets(data: bytes, reading: Reading) -> None:
         return  # an older format, or damage that the parser will report
 
 
-def _sheet(sheet: Any, reading: Reading) -> Grid | None:
+def _sheet(sheet: Any, reading: Reading) -> Iterator[Grid]:
     cells = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    merged = sheet.merged_cell_ranges or ()
+    for (top, left), (bottom, _) in merged:
         for row in cells[top + 1 : bottom + 1]:  # a cell merged downwards holds for each of its rows
             if left < len(row):
                 row[left] = cells[top][left]
@@ -91,11 +95,65 @@ def _sheet(sheet: Any, reading: Reading) -> Grid | None:
         reading.account["titles"] = reading.account.get("titles", 0) + titles
         rows = rows[titles:]
     if not rows:
-        return None
+        return
+    rows = _one_header(rows, merged)
+    first, *others = _stacked(rows) if reading.options.header_row is None else [rows]
+    yield _grid(first, reading.stem if _DEFAULT_NAME.fullmatch(sheet.name) else sheet.name, sheet.name)
+    for table in others:
+        title = next(filter(None, table[0][1]))
+        table = table[_filled(table[0][1]) == 1 :]
+        reading.warn(
+            f"{sheet.name}: another table was taken to start at row {table[0][0]}; "
+            "with --header-row, a sheet is one table"
+        )
+        yield _grid(table, title, f"{sheet.name}, row {table[0][0]}")
+
+
+def _grid(rows: _Rows, name: str, locator: str) -> Grid:
     used = [at for at in range(len(rows[0][1])) if any(row[at].strip() for _, row in rows)]
     chunk = chunk_of([[row[at] for at in used] for _, row in rows], (line for line, _ in rows))
-    name = reading.stem if _DEFAULT_NAME.fullmatch(sheet.name) else sheet.name
-    return Grid(name, [unnamed(at) for at in range(len(used))], iter([chunk]), None, sheet.name, "point")
+    return Grid(name, [unnamed(at) for at in range(len(used))], iter([chunk]), None, locator, "point")
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _one_header(rows: _Rows, merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> _Rows:
+    """Join a header of two rows, in which a heading that spans columns stands over one for each."""
+    (line, upper), *rest = rows
+    spans = [(left, right) for (top, left), (bottom, right) in merged if top == bottom == line - 1]
+    if not spans or len(rest) < 2 or rest[0][0] != line + 1:
+        return rows
+    lower, header = rest[0][1], list(upper)
+    for left, right in spans:
+        header[left : right + 1] = [upper[left]] * len(header[left : right + 1])
+    spanned = {at for left, right in spans for at in range(left, right + 1)}
+    if any(cell not in ("", upper[at]) for at, cell in enumerate(lower) if at not in spanned and upper[at]):
+        return rows
+    joined = [" ".join(dict.fromkeys(filter(None, pair))) for pair in zip(header, lower, strict=True)]
+    return [(line + 1, joined), *rest[1:]]
+
+
+def _stacked(rows: _Rows) -> list[_Rows]:
+    """The tables of a sheet. After a gap, a new row of words that stands over values starts another."""
+    starts = [0]
+    for at in range(2, len(rows) - 2):
+        gap = rows[at][0] - rows[at - 1][0] - 1
+        if not gap:
+            continue
+        titled = _filled(rows[at][1]) == 1
+        header, below = rows[at + titled][1], rows[at + titled + 1][1]
+        if header == rows[starts[-1]][1] or _filled(header) < max(2, _filled(below)):
+            continue
+        if any(map(may_be_value, filter(None, header))):
+            continue
+        values = list(map(is_value, below))
+        # One word in a column of numbers, in a row like the others, is only a stray.
+        stray = sum(values) == 1 and gap == 1 and values == list(map(is_value, rows[at - 1][1]))
+        if any(values) and not stray:
+            starts.append(at)
+    return [rows[start:end] for start, end in pairwise([*starts, len(rows)])]
 
 
 def _as_shown(value: object) -> object:

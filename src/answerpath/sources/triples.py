@@ -20,7 +20,14 @@ from answerpath.sources.grid import LIST_MARK, Chunk, Grid, filled, tidy
 from answerpath.sources.reading import Reading
 from answerpath.sources.shapes import JOINS, Shape, ends_at_nodes
 from answerpath.sources.values import decimal_mark, kept_as_text, may_be_value, type_cells
-from answerpath.sources.vocabulary import NAMING_ROLES, holds_quantities, key_stem, relation_for, role_of
+from answerpath.sources.vocabulary import (
+    NAMING_ROLES,
+    holds_quantities,
+    key_stem,
+    relation_for,
+    role_of,
+    table_name,
+)
 
 _SETTLED_ROWS = 200  # after this many rows, a relation whose objects are mostly names is settled
 _NODE_SHARE = 0.5  # of a relation's distinct objects that are subjects too, for them to be entities
@@ -47,7 +54,7 @@ def read_triples(grid: Grid, shape: Shape, reading: Reading) -> Iterator[pa.Reco
 
 def read_edges(grid: Grid, shape: Shape, reading: Reading) -> Iterator[pa.RecordBatch]:
     """Rows that join two things. The relation is named after the table."""
-    relation = reading.options.type or relation_for(grid.name)
+    relation = reading.options.type or relation_for(table_name(grid.name))
     names = [grid.header[at] for at in shape.columns]
     part = reading.part("edges", grid.locator, why=shape.why, columns=names, relation=relation)
     part["ends"] = list(map(relation_for, names))

@@ -1,7 +1,7 @@
 """Decide what a column or relation holds, as a whole, and write its values in their canonical form."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,8 +20,16 @@ _PROBE = 500  # distinct cells that are tried before all of them are
 _NO_VALUE = frozenset(
     ["", "n/a", "n.a.", "na", "#n/a", "null", "none", "nan", "nil", "\\n", "-", "--", "–", "—"]
 )
+_NO_VALUE |= {"0000-00-00", "0000-00-00 00:00:00"}  # MySQL's date for none
 _UNKNOWN = _NO_VALUE | {"?", "unknown", "tbd", "tba"}
 _BOOLEANS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
+_INITIALS = ({"t": "true", "f": "false"}, {"y": "true", "n": "false"})  # only where both letters occur
+_UNITS = (
+    "mm cm m km ft mi miles mg g kg lb lbs oz tonnes ml mL l L ms sec seconds min mins minutes h hr hrs "
+    "hours days weeks months years yrs m² m2 km² km2 ha acres km/h mph W kW MW GW kWh V mAh Hz MHz GHz "
+    "KB MB GB TB °C °F kcal hp"
+)
+_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{_UNITS.replace(' ', '|')})")
 _SERIALS = range(10_000, 73_051)  # 1927 to 2099
 _CODE = re.compile(r"0\d+")
 _CANONICAL_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
@@ -93,6 +101,9 @@ def type_cells(
     rows = encoded.indices.to_numpy()
     known = np.array([text.lower() not in _UNKNOWN for text in texts])
     weights = np.bincount(rows, minlength=len(texts)) * known
+    if letters := next((both for both in _INITIALS if _only(both, texts)), None):
+        truths = pa.array([letters[text.lower()] for text in texts], pa.string())
+        return _uniform(truths.take(encoded.indices), Kind.BOOLEAN)
     if not weights.any() or not any(map(may_be_value, texts)):
         return None
     needed = weights.sum() * (HINTED_SHARE if holds_quantities(name) else VALUE_SHARE)
@@ -125,6 +136,35 @@ def type_cells(
     written = pa.array([key or text for key, text in zip(keys, texts, strict=True)], pa.string())
     kinds = np.array([kind if key else Kind.TEXT for key in keys], np.int8)
     return Typed(kind, written.take(encoded.indices), kinds[rows], absent)
+
+
+def _only(letters: Collection[str], texts: list[str]) -> bool:
+    return len(texts) <= 2 * len(letters) and {text.lower() for text in texts} == set(letters)
+
+
+def without_unit(cells: pa.Array, name: str, reading: Reading) -> tuple[pa.Array, str] | None:
+    """The amounts and their unit, if every cell that has a value is a measure in the same one: `180 cm`."""
+    if holds_codes(name) or not any(map(_MEASURE.fullmatch, cells[:20].to_pylist())):
+        return None
+    encoded = cells.dictionary_encode()
+    amounts, units = [], set()
+    for text in encoded.dictionary.to_pylist():
+        found = _MEASURE.fullmatch(text)
+        spaced = found and (len(found["unit"]) > 1 or " " in text or holds_quantities(name))  # 27L is a code
+        if found and spaced and read_numeral(found["amount"]):
+            units.add(found["unit"])
+        elif text.lower() not in _UNKNOWN:
+            return None
+        amounts.append(found["amount"] if found else text)
+    if len(units) > 1:
+        _warn_of_units(name, units, reading)
+        return None
+    return pa.array(amounts, pa.string()).take(encoded.indices), units.pop()
+
+
+def _warn_of_units(name: str, units: Collection[str], reading: Reading) -> None:
+    listed = ", ".join(sorted(units))
+    reading.warn(f"{shown(name)} mixes units ({listed}) and stays text; give each its own column")
 
 
 def _all_match(cells: pa.Array, pattern: str) -> bool:
@@ -169,11 +209,9 @@ def _from_serials(cells: pa.Array, name: str, reading: Reading) -> pa.Array | No
 
 def _numbers(texts: list[str], name: str, reading: Reading, decimal: str | None) -> list[str | None] | None:
     numerals = list(map(read_numeral, texts))
-    units = sorted({numeral.unit for numeral in numerals if numeral and numeral.unit})
+    units = {numeral.unit for numeral in numerals if numeral and numeral.unit}
     if len(units) > 1:
-        reading.warn(
-            f"{shown(name)} mixes units ({', '.join(units)}) and stays text; give each its own column"
-        )
+        _warn_of_units(name, units, reading)
         return None
     mark = reading.options.decimal
     open_ended = [
