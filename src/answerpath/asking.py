@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
-from answerpath.core.errors import AnswerpathError, InputError
+from answerpath.core.errors import AnswerpathError, InputError, StoreError
 from answerpath.core.graph import Graph
 from answerpath.core.model_settings import ModelRole, ModelSettings
 from answerpath.core.settings import Settings, check_confidence, read_strategy
@@ -23,9 +23,11 @@ from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from answerpath.core.passages import Hit
+    from answerpath.core.cluster import Cluster
+    from answerpath.core.passages import Hit, Passage
     from answerpath.evaluation.questions import Question
     from answerpath.models.client import Client
+    from answerpath.store.passages.corpus import Floats
     from answerpath.strategies.crossing import CrossingStrategy
     from answerpath.strategies.job import Job
     from answerpath.strategies.local import LocalStrategy
@@ -79,6 +81,7 @@ class Scope:
         self.has_facts = any(source.rows for source in self.sources)
         self.has_documents = any(source.documents for source in self.sources)
         self.cache = store.cache
+        self._embedded = False
         self._extracted = any(EXTRACTION in source.reading for source in self.sources)
 
     @cached_property
@@ -140,6 +143,17 @@ class Scope:
             return self._endpoint.search(question, k, progress)
         return self.searcher.search(question, k, mode, progress)
 
+    def embed_on(self, cluster: Cluster, progress: Callable[[int, int], None] | None) -> None:
+        """Have the built-in encoder's vectors made and stored, for a search to find."""
+        from answerpath.models.spreading import embed_on
+
+        def embed(passages: Iterable[Passage], _: int) -> Floats:
+            return embed_on(cluster, [f"{it.title}\n{it.header}\n{it.text}" for it in passages], progress)
+
+        if not (self._embedded or self._endpoint) and self.searcher.corpus.size:
+            self.searcher.corpus.vectors(self.searcher.encoder.name, embed)
+            self._embedded = True
+
     def job(self, question: str, options: AskOptions, client: Client | None = None) -> Job | None:
         """The work of a strategy beyond the local engine, or None if that engine answers alone."""
         name, budget = read_strategy(options.strategy, self.settings.strategies)
@@ -191,7 +205,10 @@ class Scope:
 class Asker:
     """Answers from a store's latest state, whichever process wrote it. Safe to share between threads."""
 
-    def __init__(self, store: Store, settings: Callable[[], Settings]) -> None:
+    def __init__(
+        self, store: Store, settings: Callable[[], Settings], cluster: Cluster | None = None
+    ) -> None:
+        self._cluster = cluster
         self._store = store
         self._settings = settings
         self._scopes: dict[tuple[str, ...] | None, Scope] = {}
@@ -235,6 +252,8 @@ class Asker:
     def search(self, question: str, k: int, sources: str | Sequence[str] | None, **options: Any) -> list[Hit]:
         check_question(question)
         scope = self.scope(sources)
+        if self._cluster and scope.has_documents and options["mode"] == "vectors":
+            scope.embed_on(self._cluster, options["progress"])
         return scope.search(question, k, **options) if scope.has_documents else []
 
     def ask_many(
@@ -261,13 +280,20 @@ class Asker:
             reason = str(error)
             return (replace(_error(q.question, reason), id=q.id) for q in questions)
         bare = [(q.id, q.question, q.problem) for q in questions]
-        if job and (job.strategy != "walk" or job.decider().model):  # threads, which share the limits
+        keys = [source.key for source in scope.sources]
+        rebuild = partial(_rebuild, self._store.folder, _state(scope), keys, scope.settings, options)
+        calls_models = job and (job.strategy != "walk" or job.decider().model)
+        if self._cluster and calls_models:
+            from answerpath.models.spreading import map_calls_on
+
+            return map_calls_on(self._cluster, rebuild, bare, scope.client())
+        if self._cluster:
+            return self._cluster.map(rebuild, bare)
+        if calls_models:  # threads, which share the limits
             work = partial(_answer_item, scope, options, client=scope.client().for_run())
             return map_in_threads(work, bare, workers or scope.settings.models.concurrency)
         worth_workers = _WORTH_READERS if scope.has_documents else _WORTH_WORKERS
         workers = workers or (usable_cores() if len(questions) >= worth_workers else 1)
-        keys = [source.key for source in scope.sources]
-        rebuild = partial(_rebuild, self._store.folder, scope.snapshot.version, keys, scope.settings, options)
         return map_in_order(partial(_answer_item, scope, options), bare, rebuild, min(workers, len(bare)))
 
     def ask_with_checkpoint(
@@ -306,13 +332,24 @@ def _answer_item(scope: Scope, options: AskOptions, item: _Item, client: Client 
     return replace(answer, id=identifier)
 
 
+def _state(scope: Scope) -> tuple[str, str | None]:
+    return scope.snapshot.data_id, scope.snapshot.state_id(LESSONS)
+
+
 def _rebuild(
-    folder: Path, version: int, sources: Sequence[str], settings: Settings, options: AskOptions
-) -> Callable[[_Item], Answer]:
+    folder: Path,
+    state: tuple[str, str | None],
+    sources: Sequence[str],
+    settings: Settings,
+    options: AskOptions,
+) -> Callable[..., Answer]:
     """A batch's work, in a worker process. The worker stands down if the workspace has changed since."""
-    scope = Asker(Store(folder), lambda: settings).scope(sources)
-    if scope.snapshot.version != version:
-        raise SystemExit
+    store = Store(folder)
+    if not store.exists:
+        raise StoreError(f"A worker cannot see {folder}. Workers must share the workspace, at the same path.")
+    scope = Asker(store, lambda: settings).scope(sources)
+    if _state(scope) != state:
+        raise StoreError(f"The workspace {folder} changed before a worker began. Run the batch again.")
     return partial(_answer_item, scope, options)
 
 

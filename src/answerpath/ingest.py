@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from answerpath.core.errors import InputError
-from answerpath.core.records import SourceData
+from answerpath.core.records import REMOTE, SourceData
 from answerpath.sources.account import describe, link_warnings, needs_linking
-from answerpath.sources.decoding import suffix_of
-from answerpath.sources.documents import BINARY_SUFFIXES, TEXT_SUFFIXES
 from answerpath.sources.folders import fingerprint, list_folder
 from answerpath.sources.options import DEFAULTS, ReadOptions
-from answerpath.sources.read import read_file, source_key
+from answerpath.sources.read import source_key
+from answerpath.sources.spreading import File, is_document, read_files
 from answerpath.store.folder import Store
 
 if TYPE_CHECKING:
+    from answerpath.core.cluster import Cluster
     from answerpath.store.snapshot import Snapshot
     from answerpath.store.writer import Writer
 
@@ -53,6 +53,7 @@ def add(
     *inputs: object,
     dry_run: bool = False,
     prune: bool = False,
+    cluster: Cluster | None = None,
     progress: Progress | None = None,
     waiting: Callable[[], None] | None = None,
     **options: Any,
@@ -73,8 +74,7 @@ def add(
     def run(target: Store, before: Snapshot | None) -> list[Added]:
         with target.write(waiting) as writer:
             change = _Change(writer, before or writer.snapshot, progress, dry=dry_run)
-            for item in inputs:
-                change.add(item, chosen, prune)
+            change.add(inputs, chosen, prune, cluster)
             change.link()
         after = target.snapshot()
         if after.documents and change.documents_changed and not dry_run:
@@ -119,11 +119,24 @@ def export(
     """Write the facts as CSV or Turtle that `add` reads back. Return how many were written."""
     from answerpath.sources.export import write_export
 
-    return write_export([snapshot.read(source) for source in snapshot.select(sources)], target, format)
+    chosen = snapshot.select(sources)
+    if remote := next((source for source in chosen if REMOTE in source.reading), None):
+        raise InputError(f"the facts of {remote.name} stay on that server; export them with its own tools")
+    return write_export([snapshot.read(source) for source in chosen], target, format)
 
 
 def _is_path(item: object) -> bool:
     return isinstance(item, str | os.PathLike)
+
+
+def _existing(item: str | os.PathLike[str]) -> Path:
+    text = os.fspath(item)
+    path = Path(text).expanduser()
+    if text and os.path.exists(path):
+        return path
+    if "://" in text:
+        raise InputError("addresses are not fetched; download the file, or `connect` to a server", path=text)
+    raise InputError("there is no such file or folder", path=text or "''")
 
 
 class _Change:
@@ -137,34 +150,36 @@ class _Change:
         self._done: dict[str, Added] = {}
         self._facts_changed = self.documents_changed = False
 
-    def add(self, item: object, options: ReadOptions, prune: bool) -> None:
-        if not isinstance(item, str | os.PathLike):
-            from answerpath.sources.objects import read_object
+    def add(
+        self, items: Sequence[object], options: ReadOptions, prune: bool, cluster: Cluster | None
+    ) -> None:
+        paths = [_existing(item) if isinstance(item, str | os.PathLike) else None for item in items]
+        marks = {path: fingerprint(path) for path in paths if path and not os.path.isdir(path)}
+        sources = read_files([File(path, options) for path in paths if path and path in marks], cluster)
+        for item, path in zip(items, paths, strict=True):
+            if path is None:
+                from answerpath.sources.objects import read_object
 
-            return self._put(read_object(item, options))
-        text = os.fspath(item)
-        path = Path(text).expanduser()
-        if os.path.isdir(path) and text:
-            self._add_folder(path, options, prune)
-        elif os.path.exists(path) and text:
-            self._add_file(path, options, fingerprint(path))
-        elif "://" in text:
-            raise InputError("addresses are not fetched; download the file, then add it", path=text)
-        else:
-            raise InputError("there is no such file or folder", path=text or "''")
+                self._put(read_object(item, options))
+            elif path in marks:
+                self._add_file(next(sources), options, marks[path], required=True)
+            else:
+                self._add_folder(path, options, prune, cluster)
 
-    def _add_file(self, path: Path, options: ReadOptions, mark: str | None, name: str = "") -> None:
-        source = read_file(path, options, name)
+    def _add_file(
+        self, source: SourceData, options: ReadOptions, mark: str | None, *, required: bool
+    ) -> None:
         source.reading.update(fingerprint=mark, options=options.given())
-        self._put(source, required=not name)
+        self._put(source, required=required)
 
-    def _add_folder(self, folder: Path, options: ReadOptions, prune: bool) -> None:
+    def _add_folder(self, folder: Path, options: ReadOptions, prune: bool, cluster: Cluster | None) -> None:
         if options.name:
             raise InputError("--name names one file, but each file of a folder is a source", path=str(folder))
         paths, others = list_folder(folder, self._before.folder)
         gone = [key for key in self.under(str(folder)) if not os.path.exists(key)]
         if not paths and not gone:
             raise InputError("holds no file of a format that can be read", path=str(folder))
+        due: list[tuple[File, str, str | None]] = []
         for path in paths:
             key, name, mark = source_key(path), path.relative_to(folder).as_posix(), fingerprint(path)
             known = self._readings.get(key, {})
@@ -172,12 +187,15 @@ class _Change:
             own = ReadOptions(**known.get("options", {})) if options == DEFAULTS else options
             if mark and (mark, own.given()) == (known.get("fingerprint"), known.get("options")):
                 self._done.setdefault(key, Added(name, key, "unchanged"))
-                continue
+            else:
+                due.append((File(path, own, name), key, mark))
+        sources = read_files([file for file, _, _ in due], cluster)
+        for ((path, own, name), key, mark), source in zip(due, sources, strict=True):
             try:
-                self._add_file(path, own, mark, name)
+                self._add_file(source, own, mark, required=False)
             except InputError as error:
                 # One unreadable document does not hold up a thousand. A table's bad row does.
-                if suffix_of(path) not in {**BINARY_SUFFIXES, **TEXT_SUFFIXES} or error.line:
+                if not is_document(path) or error.line:
                     raise
                 kept = " Its earlier version is kept." if key in self._stored else ""
                 self._done[key] = Added(name, key, "skipped", warnings=(f"{error}{kept}",))

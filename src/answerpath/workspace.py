@@ -11,7 +11,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
 from answerpath import asking
 from answerpath.asking import Asker, AskOptions, as_names
@@ -45,20 +45,28 @@ class Workspace:
 
     The folder is `folder`, else `ANSWERPATH_DB`, else `./.answerpath`. Every call sees the latest whole write
     of any process. Calls are synchronous, and any number of threads may read at once.
+    `cluster` is a Dask scheduler's address, or `local`, for batch work to run on.
     """
 
-    def __init__(self, folder: File | None = None, *, settings: Settings | None = None) -> None:
+    def __init__(
+        self, folder: File | None = None, *, settings: Settings | None = None, cluster: str | None = None
+    ) -> None:
+        self._cluster = None
+        if cluster is not None:
+            from answerpath.core.cluster import Cluster
+
+            self._cluster = Cluster(cluster)
         self._store = Store(folder or os.environ.get("ANSWERPATH_DB") or DEFAULT_FOLDER)
         self._settings: Callable[[], Settings] = (
             SettingsFile(self._store.folder) if settings is None else lambda: settings
         )
-        self._asker = Asker(self._store, self._settings)
+        self._asker = Asker(self._store, self._settings, self._cluster)
         self._delete: Callable[[], object] | None = None
 
     @classmethod
-    def temporary(cls, settings: Settings | None = None) -> Self:
+    def temporary(cls, settings: Settings | None = None, *, cluster: str | None = None) -> Self:
         """A new workspace that is deleted when it is closed."""
-        workspace = cls(tempfile.mkdtemp(prefix="answerpath-"), settings=settings)
+        workspace = cls(tempfile.mkdtemp(prefix="answerpath-"), settings=settings, cluster=cluster)
         workspace._delete = weakref.finalize(workspace, shutil.rmtree, workspace.folder, ignore_errors=True)
         workspace._asker.replies = cache_folder()  # what was paid for outlives the workspace
         return workspace
@@ -80,7 +88,7 @@ class Workspace:
         """
         from answerpath import ingest
 
-        return ingest.add(self._store, *inputs, **options)
+        return ingest.add(self._store, *inputs, cluster=self._cluster, **options)
 
     def extract(
         self,
@@ -109,7 +117,28 @@ class Workspace:
             settings.strategies.decider,
             GENERAL if normalise is True else dict(normalise or {}),
         )
-        return extractor.estimate() if dry_run else extractor.run(self._store, skip_bad, progress)
+        return (
+            extractor.estimate() if dry_run else extractor.run(self._store, skip_bad, progress, self._cluster)
+        )
+
+    def connect(
+        self,
+        url: str | None = None,
+        *,
+        graphs: Names | None = None,
+        names: Literal["auto", "local", "server"] | None = None,
+        timeout: float | None = None,
+        waiting: Callable[[], None] | None = None,
+    ) -> Added:
+        """Use a SPARQL endpoint or a Bolt server as the graph. With no `url`, refresh the schema and names.
+
+        `graphs` are named graphs, or a Bolt server's database. `names` says where names are looked up.
+        `timeout` is the seconds allowed for a query. `remove` disconnects.
+        """
+        from answerpath.connecting import connect
+
+        chosen = None if graphs is None else as_names(graphs)
+        return connect(self._store, url, chosen, names, timeout, waiting)
 
     def remove(self, *sources: File, **options: Any) -> list[str]:
         """Drop sources, by name or path, with all that only they state. Returns their names."""
@@ -320,6 +349,8 @@ class Workspace:
     def close(self) -> None:
         """Let go of the workspace's files. A later call opens them again."""
         self._asker.release()
+        if self._cluster:
+            self._cluster.close()
         self._store.close()
         if self._delete:
             self._delete()

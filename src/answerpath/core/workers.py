@@ -24,7 +24,7 @@ _IN_FLIGHT = 4  # items sent ahead, so that a worker never waits for this proces
 _AHEAD = 2000  # results kept for a slow consumer before the workers pause
 _PAUSE_SECONDS = 0.05
 _ALLOCATIONS_A_PASS = 200_000
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def collect_less_often() -> None:
@@ -89,7 +89,7 @@ class _Worker(Generic[Done]):
             stderr=None if os.environ.get("ANSWERPATH_DEBUG") else subprocess.DEVNULL,
             env={
                 **os.environ,
-                **_ONE_THREAD,
+                **ONE_THREAD,
                 "PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path))),
             },
         )

@@ -14,18 +14,19 @@ from itertools import chain
 import pyarrow as pa
 
 from answerpath.core.answer import Usage
+from answerpath.core.cluster import Cluster
 from answerpath.core.errors import InputError, ModelError, StoreError
 from answerpath.core.model_settings import ModelSettings
 from answerpath.core.passages import Passage
 from answerpath.core.records import SourceData
 from answerpath.core.spans import EXTRACTION, SPAN_PATTERN
-from answerpath.core.workers import map_in_threads
 from answerpath.extraction.assembly import ROLES, Assembly
 from answerpath.extraction.routing import Router
 from answerpath.extraction.statements import Extract, extract_request, read_extract
 from answerpath.grounding.deciders import Decider
 from answerpath.models.calls import FatalModelError, UnusableReply, estimate_tokens
 from answerpath.models.client import Client
+from answerpath.models.spreading import map_calls
 from answerpath.sources.batches import from_rows
 from answerpath.store.catalog import Source
 from answerpath.store.folder import Store
@@ -107,10 +108,12 @@ class Extractor:
         made = round(_OUTPUT_SHARE * sum(estimate_tokens(passage.text) for passage, _ in due))
         return self._report(Usage(0, len(due), sent, made, self._client.price(self._model, sent, made)))
 
-    def run(self, store: Store, skip_bad: bool, progress: Progress | None) -> Extraction:
+    def run(
+        self, store: Store, skip_bad: bool, progress: Progress | None, cluster: Cluster | None
+    ) -> Extraction:
         """Nothing is stored unless every passage is done, so a resumed run gives what a clean one would."""
         started = time.perf_counter()
-        extracts = self._extract_all(skip_bad, progress)
+        extracts = self._extract_all(skip_bad, progress, cluster)
         chosen = {source.key for source in self._sources}
         others = [source for source in self._snapshot.sources if source.rows and source.key not in chosen]
         router = Router(self._snapshot.graph(others) if others else None, self._decider, self._stronger)
@@ -139,15 +142,11 @@ class Extractor:
         documents = sum(source.documents for source in self._sources)
         return Extraction(len(self._sources), documents, len(self._passages), usage)
 
-    def _extract_all(self, skip_bad: bool, progress: Progress | None) -> list[Extract]:
-        def attempt(passage: Passage) -> Extract | ModelError:
-            try:
-                return self._client.ask(self._model, extract_request(passage), partial(read_extract, passage))
-            except ModelError as error:
-                return error
-
+    def _extract_all(
+        self, skip_bad: bool, progress: Progress | None, cluster: Cluster | None
+    ) -> list[Extract]:
         extracts, failures, in_a_row = [], [], 0
-        outcomes = map_in_threads(attempt, self._passages, self._client.settings.concurrency)
+        outcomes = map_calls(partial(_attempt, model=self._model), self._passages, self._client, cluster)
         for done, (passage, outcome) in enumerate(zip(self._passages, outcomes, strict=True), 1):
             if isinstance(outcome, Extract):
                 extracts.append(outcome)
@@ -193,6 +192,13 @@ class Extractor:
                 facts = chain(_own_facts(source, data), from_rows(rows.get(source.name, ())))
                 reading = {**data.reading, EXTRACTION: account}
                 writer.put(replace(data, facts=facts, roles={**ROLES, **data.roles}, reading=reading))
+
+
+def _attempt(passage: Passage, client: Client, model: str) -> Extract | ModelError:
+    try:
+        return client.ask(model, extract_request(passage), partial(read_extract, passage))
+    except ModelError as error:
+        return error
 
 
 def _own_facts(source: Source, data: SourceData) -> Iterator[pa.RecordBatch]:

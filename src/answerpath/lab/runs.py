@@ -6,17 +6,19 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from answerpath.core.cluster import Cluster
 from answerpath.core.errors import InputError
 from answerpath.lab.scoring import Row, scored
 from answerpath.lab.trials import Trial, perform
 from answerpath.models.client import Client
+from answerpath.models.spreading import map_calls
 
 MANIFEST, TRIALS = "run.json", "trials.jsonl"
 FORMAT_VERSION = 1
@@ -40,6 +42,14 @@ def in_threads(client: Client) -> Performer:
                 yield from (
                     future.result() for future in sorted(done, key=lambda f: f.exception() is not None)
                 )
+
+    return perform_all
+
+
+def on_cluster(client: Client, address: str) -> Performer:
+    def perform_all(trials: Sequence[Trial]) -> Iterator[Row]:
+        with closing(Cluster(address)) as cluster:
+            yield from map_calls(perform, trials, client, cluster)
 
     return perform_all
 

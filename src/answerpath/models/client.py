@@ -54,8 +54,9 @@ class Client:
         self.settings = settings = settings or ModelSettings()
         self.ledger = Ledger()
         path = Path(settings.cache).expanduser() if settings.cache else cache
+        self.cache_file = path and path.absolute()
         self._cache = ReplyCache(path) if path else None
-        self._limits = limits or Limits(settings.requests_per_minute, settings.max_cost)
+        self.limits = limits or Limits(settings.requests_per_minute, settings.max_cost)
         self._slots = threading.BoundedSemaphore(settings.concurrency)
         self._providers: dict[str, Provider] = {}
         self.without_logprobs: set[str] = set()  # models that were found to give none
@@ -177,7 +178,7 @@ class Client:
         attempt = 0
         while True:
             ticket, cost = uuid.uuid4().hex, 0.0
-            while wait := self._limits.admit(ticket, model, most or 0.0, 2 * settings.timeout):
+            while wait := self.limits.admit(ticket, model, most or 0.0, 2 * settings.timeout):
                 time.sleep(wait)
             started = time.perf_counter()
             try:
@@ -192,7 +193,7 @@ class Client:
             except CallFailed as error:
                 failure = error
             finally:
-                self._limits.settle(ticket, cost)
+                self.limits.settle(ticket, cost)
             attempt += 1
             self._back_off(model, failure, attempt)
 
@@ -216,7 +217,7 @@ class Client:
             raise ModelError(f"{said} ({attempt} attempts)" if attempt > 1 else said)
         backoff = min(FIRST_BACKOFF * 2 ** (attempt - 1), _LONGEST_BACKOFF) * random.uniform(0.75, 1)
         if asked is not None or status == 429:
-            self._limits.pause(model, backoff if asked is None else asked)
+            self.limits.pause(model, backoff if asked is None else asked)
         else:
             time.sleep(backoff)
 

@@ -20,13 +20,13 @@ class Ledger:
 
     def record(self, reply: Reply) -> None:
         one = Usage(reply.seconds, 1, reply.input_tokens, reply.output_tokens, reply.cost_usd)
+        self.add(*((Usage(), one) if reply.cached else (one, Usage())))
+
+    def add(self, paid: Usage, cached: Usage) -> None:
         with self._lock:
-            if reply.cached:
-                self.cached = total(self.cached, one)
-            else:
-                self.paid = total(self.paid, one)
+            self.paid, self.cached = total(self.paid, paid), total(self.cached, cached)
         if self._parent:
-            self._parent.record(reply)
+            self._parent.add(paid, cached)
 
     def usage(self, seconds: float, *, cached: bool = False) -> Usage:
         """For work that took this long. With `cached`, as if the cache had saved no call."""

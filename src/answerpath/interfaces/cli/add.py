@@ -25,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", help="a file or folder; - for standard input")
     options.add_db(parser)
     options.add_json(parser)
+    options.add_cluster(parser)
     parser.add_argument("--name", help="identify the source by this name, and not by its path")
     parser.add_argument(
         "--dry-run", action="store_true", help="show how the files are read, and store nothing"

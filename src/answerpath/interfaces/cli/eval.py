@@ -142,7 +142,9 @@ def _pooled(args: argparse.Namespace, questions: Sequence[Question]) -> Workspac
             "--pool, and --preset without --from, need questions that bring their paragraphs, as HotpotQA's "
             "do; --pool takes no --from"
         )
-    workspace = Workspace.temporary(options.overridden(args) or Workspace(args.db).settings)
+    workspace = Workspace.temporary(
+        options.overridden(args) or Workspace(args.db).settings, cluster=args.cluster
+    )
     workspace.add(write_pool(questions, workspace.folder / "paragraphs.jsonl"), read_as="documents")
     return workspace
 

@@ -76,6 +76,7 @@ def _configure_run(parser: argparse.ArgumentParser) -> None:
     add("--dry-run", action="store_true", help="give the trials, tokens and cost, and call nothing")
     options.add_sources(parser)
     model_options.add_limits(parser)
+    options.add_cluster(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -113,8 +114,9 @@ def _run(args: argparse.Namespace) -> int:
         cost = experiment.estimate([trial for trial in planned.trials if trial.key not in done], client)
         return _show_estimate(planned.manifest, len(done), cost, args.json)
     try:
+        performer = runs.on_cluster(client, args.cluster) if args.cluster else runs.in_threads(client)
         with Progress("trials") as progress:
-            runs.execute(folder, planned.manifest, planned.trials, runs.in_threads(client), progress)
+            runs.execute(folder, planned.manifest, planned.trials, performer, progress)
     except (ModelError, KeyboardInterrupt):
         note(f"The finished trials are in {folder}. The same command resumes the run.")
         raise

@@ -67,7 +67,9 @@ def _tune_process() -> None:
     atexit.register(gc.freeze)  # the collection at exit frees nothing that matters
     # Our matrices are small: more threads take longer to start than they save, and fight the batch's workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if sys.argv[1:2] in (["add"], ["ask"], ["query"], ["search"]):
+    if sys.argv[1:2] in (["add"], ["ask"], ["query"], ["search"]) and not any(
+        a.startswith("--cluster") for a in sys.argv
+    ):
         sys.meta_path.insert(0, _WithoutPandas())
 
 

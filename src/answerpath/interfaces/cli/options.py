@@ -65,6 +65,15 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
         type=positive,
         help="processes for a large batch (default: one for each core)",
     )
+    add_cluster(parser)
+
+
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cluster",
+        metavar="ADDRESS",
+        help="run batch work on the Dask scheduler at this address, or `local`",
+    )
 
 
 def asking(args: argparse.Namespace) -> dict[str, Any]:
@@ -82,10 +91,11 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
     from answerpath.interfaces.cli.terminal import warn
     from answerpath.workspace import Workspace
 
-    workspace = Workspace(args.db, settings=overridden(args))
+    cluster = getattr(args, "cluster", None)
+    workspace = Workspace(args.db, settings=overridden(args), cluster=cluster)
     if not getattr(args, "files", None):
         return workspace
-    workspace = Workspace.temporary(workspace.settings)
+    workspace = Workspace.temporary(workspace.settings, cluster=cluster)
     try:
         for added in workspace.add(*args.files):
             for warning in added.warnings:

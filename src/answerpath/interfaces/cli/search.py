@@ -36,6 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_sources(parser)
     options.add_db(parser)
     options.add_json(parser)
+    options.add_cluster(parser)
 
 
 def run(args: argparse.Namespace) -> int:
