@@ -4,7 +4,10 @@ import io
 import json
 
 import openpyxl
+import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 
 def workbook(rows, merged=()):
@@ -38,6 +41,8 @@ def workbook(rows, merged=()):
         ("t.csv", 'id,name,at\n1,A,"Nice, France"\n2,B,France\n', "at", ["Nice, France", "France"]),
         ("public.staff_202401151230.csv", "id,name\n1,Ann\n", "is_a", ["staff"]),
         ("t.csv", "name,sales\nA,1\nB,2\nEast total,3\nC,4\nWest total,4\nTotal,7\n", "sales", [1, 2, 4]),
+        ("t.csv", "title,year,won\nUp,2009,1\nHeat,1995,0\nTotal Recall,1990,1\n", "won", [1, 0, 1]),
+        ("t.csv", "name,sales,mean\nA,1,5\nB,2,7\nTotal,3,6\n", "sales", [1, 2]),
         ("t.csv", "name,sales\nShell,380\nBP,240\nTotal,260\n", "sales", [380, 240, 260]),
         ("t.json", '{"name": ["Ann", "Bo"], "age": [3, 4]}', "age", [3, 4]),
         ("t.json", '{"name": {"0": "Ann", "1": "Bo"}, "age": {"0": 3, "1": 4}}', "age", [3, 4]),
@@ -153,3 +158,28 @@ def test_a_neo4j_header_may_have_a_file_of_its_own(read, write):
 def test_columns_that_documents_leave_out_are_reported(read):
     found = read("tickets.csv", f"id,status,assignee,body\n1,open,Ann,{'It is jammed. ' * 9}\n")
     assert "without status, assignee" in found.warnings
+
+
+def test_two_graphs_that_use_one_id_for_different_nodes_are_reported(ws, write):
+    ws.add(write("a.csv", "id:ID,name,:LABEL\n1,Ann,Person\n"))
+    [added] = ws.add(write("b.csv", "id:ID,name,:LABEL\n1,Oslo,City\n"))
+    assert "have the same ids, such as 'node:1'" in added.warnings[0]
+
+
+def test_a_frame_keeps_its_periods_intervals_and_levels_of_headings(ws, answers):
+    months, sizes = pd.period_range("2020-01", periods=2, freq="M"), pd.cut([1, 5], [0, 3, 6])
+    ws.add(pd.DataFrame({"name": ["Ann", "Bo"], "month": months, "band": sizes}), name="staff")
+    assert answers('from("Bo") | follow(month)') == ["2020-02"]
+    assert answers('from("Bo") | follow(band)') == ["(3, 6]"]
+    sales = pd.DataFrame({"city": ["Oslo", "Oslo", "Rome"], "price": [1, 2, 3]})
+    ws.add(sales.groupby("city").agg({"price": ["min", "max"]}), name="cities")
+    assert answers('from("Oslo") | follow(price_max)') == ["2"]
+
+
+def test_parquet_keeps_an_index_of_names_its_maps_and_its_bytes(read):
+    sizes = pa.array([[("width", 2)]], pa.map_(pa.string(), pa.int8()))
+    data = io.BytesIO()
+    parquet.write_table(pa.table({"size": sizes, "hash": [b"\xff\xa1"], "__index_level_0__": ["Bolt"]}), data)
+    assert {("Bolt", "size_width", 2), ("Bolt", "hash", "ffa1")} <= read(
+        "parts.parquet", data.getvalue()
+    ).facts

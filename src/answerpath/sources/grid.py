@@ -166,7 +166,8 @@ def cell_text(value: object) -> str:
         case datetime():
             return value.replace(tzinfo=None).isoformat(timespec="seconds")
         case bytes():
-            return value.decode(errors="replace") if b"\0" not in value else value.hex()
+            text = value.decode(errors="replace")
+            return value.hex() if "\0" in text or "\ufffd" in text else text
         case date() | time():
             return value.isoformat()
         case list() | tuple():

@@ -94,6 +94,13 @@ class _Linker:
                 shared
             ):
                 clashing.update(table for table in (one, other) if table.part["shape"] == "table")
+                if one.part["shape"] == other.part["shape"] == "nodes":  # edges elsewhere may use these ids
+                    self._warn(
+                        other,
+                        f"nodes with other names in {PurePath(one.source).name} have the same ids, such as "
+                        f"{shown(min(shared))}, and were read as the same things; give each graph its own "
+                        "file name, id space or workspace",
+                    )
         titles = Counter(table.title for table in clashing)
         for table in clashing:
             mark = hashlib.sha256(

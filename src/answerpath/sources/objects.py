@@ -71,11 +71,16 @@ def _pandas(frame: Any) -> Iterator[pa.RecordBatch]:
         frame = frame.reset_index(names="id" if "name" in frame.columns else "name", allow_duplicates=True)
     columns = []
     for _, column in frame.items():
+        # Arrow would keep only a period's ordinal, and take an interval apart.
+        spans = str(column.dtype).startswith(("period", "interval", "category"))
         try:
-            columns.append(pa.array(column))
+            columns.append(_written(column) if spans else pa.array(column))
         except (pa.ArrowException, OverflowError):
-            cells = zip(column, column.isna(), strict=True)
-            columns.append(
-                pa.array(["" if absent else cell_text(value) for value, absent in cells], pa.string())
-            )
-    yield from pa.table(columns, names=list(map(str, frame.columns))).to_batches()
+            columns.append(_written(column))
+    levels = (name if isinstance(name, tuple) else (name,) for name in frame.columns)
+    yield from pa.table(columns, names=[" ".join(map(str, name)).strip() for name in levels]).to_batches()
+
+
+def _written(column: Any) -> pa.Array:
+    cells = zip(column, column.isna(), strict=True)
+    return pa.array(["" if absent else cell_text(value) for value, absent in cells], pa.string())

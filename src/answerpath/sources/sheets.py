@@ -179,16 +179,25 @@ def read_parquet(data: bytes, reading: Reading) -> Iterator[Grid]:
 def arrow_grids(batches: Iterator[pa.RecordBatch], reading: Reading) -> Iterator[Grid]:
     if (first := next(batches, None)) is None:
         return
-    names = [name for name in first.schema.names if not name.startswith("__index_level_")]
-    every: Iterable[pa.RecordBatch] = chain([first], batches)
-    if any("struct<" in str(field.type) for field in first.schema):
-        yield from grids_of(
-            (row for rows in every for row in rows.select(names).to_pylist()), reading.stem, reading
-        )
+    kept, names = _named_columns(first.schema)
+    every: Iterable[pa.RecordBatch] = (r.select(kept).rename_columns(names) for r in chain([first], batches))
+    if any(re.search("struct<|map<", str(field.type)) for field in first.schema):
+        records = (row for rows in every for row in rows.to_pylist(maps_as_pydicts="lossy"))
+        yield from grids_of(records, reading.stem, reading)
     elif names:
-        kept = [at for at, name in enumerate(first.schema.names) if name in names]
-        chunks = (Chunk([_texts(rows.column(at)) for at in kept]) for rows in every if len(rows))
+        chunks = (Chunk(list(map(_texts, rows.columns))) for rows in every if len(rows))
         yield Grid(reading.stem, names, chunks, decimal="point")
+
+
+def _named_columns(schema: pa.Schema) -> tuple[list[int], list[str]]:
+    """The columns to read. A data frame's index with no name only counts its rows, unless it is text."""
+    found = {}
+    for at, field in enumerate(schema):
+        if not field.name.startswith("__index_level_"):
+            found[at] = field.name
+        elif "string" in str(field.type):
+            found[at] = "id" if "name" in schema.names else "name"
+    return list(found), list(found.values())
 
 
 def _texts(column: pa.Array) -> pa.Array:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from math import isclose
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +16,7 @@ from answerpath.sources.values import is_value
 _TOTAL = r"(?i)(?:(?:grand |sub-? ?)?totals?:?|sum|summe|gesamt)"
 _LABELLED_TOTAL = rf"^{_TOTAL}(?: .*)?$|^.* (?:sub)?total$"  # also "East total" and "Total East"
 _ROUNDING = 1e-3
+_SUMMED = 0.5  # of the numbers in a row of totals
 
 
 def body(grid: Grid, reading: Reading) -> Chunk:
@@ -69,23 +69,33 @@ def _is_units_row(grid: Grid) -> bool:
 def _sums(rows: Chunk, keep: np.ndarray) -> Iterator[int]:
     """Rows that are called a total, and hold the sum of all the rows above or of those since the last one.
 
-    The sum is checked because a company may be called Total.
+    The sums are checked because a company may be called Total, and a film Total Recall.
     """
     labels = [flags(pc.match_substring_regex(cells, _LABELLED_TOTAL)) for cells in rows.columns[:2]]
-    called = np.flatnonzero(np.logical_or.reduce(labels) & keep).tolist()
-    if not called:
+    called = [row for row in np.flatnonzero(np.logical_or.reduce(labels) & keep).tolist() if _bare(rows, row)]
+    summed = [cells for cells in rows.columns if any(_amount(cells[row].as_py()) for row in called)]
+    if not summed:
         return
-    amounts = np.array([list(map(_amount, cells.to_pylist())) for cells in rows.columns]).T * keep[:, None]
+    end = called[-1] + 1
+    amounts = np.array([list(map(_amount, cells[:end].to_pylist())) for cells in summed]).T * keep[:end, None]
     running = np.cumsum(amounts, axis=0) - amounts
-    totalled, since, start = np.zeros(len(rows.columns)), np.zeros(len(rows.columns)), 0
+    totalled = since = np.zeros(len(summed))
     for row in called:
-        above = running[row] - totalled
-        # One row equals its own sum in any table, so that counts only after a first total.
-        sums = (above, above - since) if start or keep[:row].sum() > 1 else ()
-        pairs = (pair for found in sums for pair in zip(amounts[row], found, strict=True))
-        if any(own and isclose(own, total, rel_tol=_ROUNDING) for own, total in pairs):
+        own, above = amounts[row], running[row] - totalled
+        # A plain total may also hold means. One row is its own sum, so that counts only after a first total.
+        share = _SUMMED if re.fullmatch(_TOTAL, _first_cell(rows, row)) else 1
+        agreeing = max(
+            (np.isclose(own, sums, _ROUNDING) & (own != 0)).sum() for sums in (above, above - since)
+        )
+        if agreeing >= max(1, share * np.count_nonzero(own)) and (totalled.any() or keep[:row].sum() > 1):
             yield row
-            totalled, since, start = totalled + amounts[row], above, row
+            totalled, since = totalled + own, above
+
+
+def _bare(rows: Chunk, row: int) -> bool:
+    """Whether a row holds only values beside its label, which may take two cells."""
+    texts = [cell for cells in rows.columns if (cell := cells[row].as_py()) and not is_value(cell)]
+    return len(texts) == 1 or (len(texts) == 2 and any(re.fullmatch(_TOTAL, text) for text in texts))
 
 
 def _amount(cell: str) -> float:
