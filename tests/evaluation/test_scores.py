@@ -7,7 +7,7 @@ from scipy import stats
 from answerpath import Answer, Usage
 from answerpath.core.errors import InputError
 from answerpath.evaluation.calibration import auroc, calibration_error, coverage_curve
-from answerpath.evaluation.questions import Question
+from answerpath.evaluation.questions import Question, as_questions
 from answerpath.evaluation.report import summarise
 from answerpath.evaluation.scoring import score
 from answerpath.evaluation.statistics import bootstrap_interval
@@ -83,3 +83,11 @@ def test_coverage_counts_unanswered_questions():
     curve = {point.threshold: point for point in coverage_curve([0.9, 0.4], [True, False], questions=4)}
     assert (curve[0].coverage, curve[0].accuracy) == (0.5, 0.5)
     assert (curve[0.9].coverage, curve[0.9].accuracy, curve[0.95].accuracy) == (0.25, 1, None)
+
+
+def test_a_table_is_scored_by_its_whole_rows():
+    gold = {"answers": ["Ann", "Bo"], "answer_ids": ["http://e.org/a", "http://e.org/b"]}
+    rows = [["http://e.org/a", "Ann", 30.0, None], ["http://e.org/b", "Bo", 41, None]]
+    [question] = as_questions([{"question": "?", **gold, "rows": rows}])
+    scores = score(question, answered("Ann", "Bo", rows=[["30", "Ann"], ["99", "Bo"]])).scores
+    assert (scores["f1"], scores["row_f1"]) == (1, 0.5)

@@ -1,7 +1,7 @@
 """Question files: JSON Lines or a JSON array, a CSV of the same fields, or a public benchmark's own format.
 
-The fields are `question`, and optionally `id`, `answers`, `answer_ids` and `support` (the documents that hold
-the answer). Any others are kept for breaking scores down.
+The fields are `question`, and optionally `id`, `answers`, `answer_ids`, `rows` and `support` (the documents
+that hold the answer). Any others are kept for breaking scores down.
 """
 
 import csv
@@ -45,6 +45,7 @@ class Question:
     paragraphs: tuple[Document, ...] = ()
     fields: Mapping[str, Any] = field(default_factory=dict)
     problem: str | None = None
+    rows: tuple[tuple[str, ...], ...] = ()
 
 
 def load_questions(path: str | PathLike[str], *, same_ids: bool = False) -> list[Question]:
@@ -157,7 +158,15 @@ def _question(fields: Record, number: int) -> Question:
         (whole if isinstance(whole, list | dict) else [whole]) if fans_out else None,
         paragraphs,
         fields,
+        rows=_rows(fields.get("rows") or []),
     )
+
+
+def _rows(rows: object) -> tuple[tuple[str, ...], ...]:
+    """The rows of a table answer, each without its empty cells."""
+    if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
+        raise InputError('"rows" must be a list of lists, such as [["Ann", 30], ["Bo", 41]]')
+    return tuple(tuple(_text(cell) for cell in row if cell not in (None, "")) for row in rows)
 
 
 def _text(value: object) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from answerpath.core.answer import Answer
-from answerpath.core.matching import match_answers
+from answerpath.core.matching import answer_key, match_answers
+from answerpath.core.names import is_iri
 from answerpath.evaluation.questions import Question
 from answerpath.evaluation.text_scores import exact_match, parts_found, token_f1
 
@@ -41,6 +42,8 @@ def score(
     if scoring == "set":
         agreement = match_answers(answer.answers, answer.ids, question.answers, question.answer_ids)
         scores = {"f1": agreement.f1, "exact": agreement.exact, "hits_at_1": agreement.hit}
+        if question.rows:
+            scores["row_f1"] = _row_f1(question, answer)
     elif scoring == "text":
         said = ", ".join(answer.answers)
         scores = {"f1": token_f1(said, question.answers), "exact": exact_match(said, question.answers)}
@@ -55,3 +58,17 @@ def score(
         recall = len(set(question.support) & set(retrieved)) / len(set(question.support))
         scores |= {"recall": recall, "all_support": float(recall == 1)}
     return Scored(question, answer, scores)
+
+
+def _row_f1(question: Question, answer: Answer) -> float:
+    """Rows match if they have the same cells, in any order. An IRI stands for its name, if known."""
+    names = {id: name for id, name in zip(question.answer_ids, question.answers, strict=False) if id}
+    for fact in (fact for evidence in answer.evidence for fact in evidence.facts):
+        names.setdefault(fact.subject_id, fact.subject)
+        names.setdefault(fact.object_id or fact.object, fact.object)
+
+    def cells(row: Sequence[str | None]) -> frozenset[str]:
+        return frozenset(answer_key(names.get(c, c) if is_iri(c) else c) for c in row if c)
+
+    gold, given = set(map(cells, question.rows)), set(map(cells, answer.rows))
+    return 2 * len(gold & given) / (len(gold) + len(given))
