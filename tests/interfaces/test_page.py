@@ -148,3 +148,12 @@ def test_a_token_is_asked_for_and_a_read_only_page_offers_no_change(visit, films
     expect(page.get_by_role("dialog")).to_contain_text("Michael Mann")
     expect(page.get_by_text("Remove")).to_have_count(0)
     expect(page.locator("#drop")).to_be_hidden()
+
+
+def test_a_source_with_a_long_name_can_be_removed_on_a_phone(visit, tmp_path):
+    workspace = Workspace(tmp_path / "db")
+    workspace.add([("Vexa", "supplies", "Depot7")], name="quarterly_supplier_deliveries_export.csv")
+    page = visit(workspace)
+    page.set_viewport_size({"width": 375, "height": 900})
+    page.get_by_role("link", name="Data").click()
+    expect(page.get_by_role("button", name="Remove quarterly")).to_be_in_viewport(ratio=1)

@@ -201,3 +201,9 @@ def test_generated_requests_get_no_server_error_and_only_documented_replies(serv
             case.call_and_validate(checks=checks)
 
         check()
+
+
+def test_json_sent_as_a_form_is_told_the_header_that_it_needs(connect):
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    reply = connect().post("/ask", content='{"question": "Who directed Heat?"}', headers=form)
+    assert (reply.status_code, "Content-Type: application/json" in reply.json()["error"]) == (422, True)

@@ -79,6 +79,8 @@ async def _as_json(_: Request, error: Exception) -> Response:
     match error:
         case HTTPException():
             return refusal(error)
+        case RequestValidationError() if isinstance(error.body, bytes):  # as from `curl -d`
+            status, message = 422, "send the body as JSON, with the header `Content-Type: application/json`"
         case RequestValidationError():
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
             status, message = 422, "; ".join(faults)
