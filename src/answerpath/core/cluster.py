@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from answerpath.core.errors import AnswerpathError, InputError
@@ -67,19 +68,20 @@ class Cluster:
         starts, sent, given = range(0, len(items), size), 0, 0
         running: dict[Any, int] = {}
         finished: dict[int, Any] = {}
+        ended: SimpleQueue[Any] = SimpleQueue()
         try:
             while given < len(starts):
                 while sent < min(len(starts), given + flying * _AHEAD) and len(running) < flying:
                     some = pickle.dumps(items[starts[sent] : starts[sent] + size])
-                    running[client.submit(_run, job, some, bool(concurrency), pure=False)] = sent
-                    sent += 1
+                    future = client.submit(_run, job, some, bool(concurrency), pure=False)
+                    running[future], sent = sent, sent + 1
+                    future.add_done_callback(ended.put)
                 if given not in finished:
                     try:
-                        done = dask.wait(list(running), timeout=PATIENCE, return_when="FIRST_COMPLETED").done
-                    except TimeoutError:
-                        self._threads()
-                        continue
-                    finished.update((running.pop(future), future) for future in done)
+                        future = ended.get(timeout=PATIENCE)
+                        finished[running.pop(future)] = future
+                    except Empty:
+                        self._threads()  # fails if no worker is left
                 else:
                     results, error = pickle.loads(finished.pop(given).result())
                     given += 1
@@ -135,7 +137,7 @@ class Cluster:
         dask = _distributed()
         with self._lock:
             if self._client is None:
-                target = self._opened.enter_context(_local()) if self.address == LOCAL else self.address
+                target = self._opened.enter_context(local_cluster(usable_cores())) if self.address == LOCAL else self.address
                 try:
                     client = dask.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
                 except (OSError, ValueError) as error:
@@ -164,9 +166,9 @@ def _distributed() -> Any:
 
 
 @contextmanager
-def _local() -> Iterator[Any]:
+def local_cluster(workers: int) -> Iterator[Any]:
     with _distributed().LocalCluster(
-        n_workers=usable_cores(),
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         # With None, the scheduler would still serve its health pages on every interface.
