@@ -24,11 +24,11 @@ from benchmarks.text_sets import MULTI_HOP, documents, indexed, questions, write
 K = 5
 
 
-def recall(modes: list[str], half: str, conditions: list[str]) -> None:
-    print("| Mode | Titles |", " | ".join(f"{n} ({len(questions(n, half))})" for n in MULTI_HOP), "|")
+def recall(modes: list[str], half: str, conditions: list[str], sets: list[str]) -> None:
+    print("| Mode | Titles |", " | ".join(f"{n} ({len(questions(n, half))})" for n in sets), "|")
     for condition in conditions:
         cells = {mode: [] for mode in modes}
-        for name in MULTI_HOP:
+        for name in sets:
             with indexed(documents(name, condition == "shown")) as corpus:
                 searcher = Searcher(corpus, Encoder.load())
                 for mode in modes:
@@ -96,13 +96,13 @@ def main() -> None:
     parser.add_argument("what", choices=("recall", "speed"))
     parser.add_argument("--modes", nargs="+", choices=SEARCH_MODES, default=list(SEARCH_MODES))
     parser.add_argument("--titles", nargs="+", choices=("shown", "hidden"), default=["shown", "hidden"])
+    parser.add_argument("--sets", nargs="+", choices=MULTI_HOP, default=list(MULTI_HOP))
     parser.add_argument("--half", choices=("tuning", "reporting"), default="reporting")
-    parser.add_argument("--set", choices=MULTI_HOP, default="hotpotqa", help="the corpus that speed uses")
     args = parser.parse_args()
     if args.what == "recall":
-        recall(args.modes, args.half, args.titles)
+        recall(args.modes, args.half, args.titles, args.sets)
     else:
-        speed(args.set)
+        speed("hotpotqa")
 
 
 if __name__ == "__main__":
