@@ -36,6 +36,7 @@ def main() -> int:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--study", choices=STUDIES, action="append")
+    parser.add_argument("--gguf", type=Path, help="the model's file (default: written with 8-bit weights)")
     args = parser.parse_args()
     with Workspace(args.out / "workspace") as workspace:
         workspace.add(*(args.data / "graphs" / name / file for name, file in GRAPHS.items()))
@@ -44,7 +45,8 @@ def main() -> int:
     for name in GRAPHS:
         common += ["--questions", write_questions(args.data, name, args.out)]
     status = 0
-    with llama_server("--parallel", AT_ONCE, "--ctx-size", 2048 * AT_ONCE, "--cache-ram", 128) as url:
+    serving = ["--parallel", AT_ONCE, "--ctx-size", 2048 * AT_ONCE, "--cache-ram", 128]
+    with llama_server(*serving, *(["--model", args.gguf] if args.gguf else [])) as url:
         environment = {**os.environ, "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "unused"}
         for study in args.study or STUDIES:
             command = ["lab", "run", study, "--limit", STUDIES[study], "--out", args.out / study, *common]

@@ -22,6 +22,7 @@ DIRECTED = "Who directed Heat?"
             ["Ann Lee", "Bo Li"],
         ),
         (DIRECTED, "It is:\n* Ann Lee (1995)\n\nThe reasoning steps:\n1. Heat -> by -> Other", ["Ann Lee"]),
+        (DIRECTED, "Michael Mann\n\nQuestion: Who wrote it?", ["Michael Mann"]),
         ("Which films?", "1. Kiln: The Return\n2. Oru: it won a prize.", ["Kiln: The Return", "Oru"]),
         ("What did Ann Lee do?", "1. She was a potter.\n2. Ann Lee is an author.", ["potter", "author"]),
         ("What does Mill Oru grind?", "Mill Oru grinds rye.", ["rye"]),

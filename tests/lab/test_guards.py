@@ -91,8 +91,14 @@ def test_failures_that_fall_on_one_arm_are_flagged(lab, stub, world, say, code):
     stub.script(lambda call: say if "step by step" in call.prompt and number(call) < 2 else world.read(call))
     report = lab("step-by-step", "--json").json[0]
     assert report["arms"][1]["outcomes"]["failed"] == 2
-    assert "22 questions with neither, the difference is +0.000" in guards(report["contrasts"][0])[code]
+    assert "22 questions with none, the difference is +0.000" in guards(report["contrasts"][0])[code]
     assert report["warnings"]
+
+
+def test_a_budget_too_small_for_the_chain_is_flagged(lab, lines):
+    cast = {"question": "Who acted in Film0?", "topic": ["Film0"], "path": ["cast member"]}
+    report = lab("step-by-step", "--questions", lines([cast]), "--limit", 2, "--budget", 4, "--json").json[0]
+    assert report["warnings"][0].startswith("For 1 of 2 questions the correct subgraph does not lead")
 
 
 def test_a_null_is_called_equivalent_only_with_enough_questions(lab):

@@ -68,6 +68,16 @@ def test_the_two_axes_are_scored_apart(world, response, outcome, faithfulness, p
     assert row["f1_no_fallback"] == (0 if path == "fallback" else row["f1"])
 
 
+def test_a_citation_cut_off_is_not_made_up(world):
+    about = world.plan("evidence-first").trials[0].about
+    response = f"Answer: Maker0\nEvidence:\n- {TRUE}\n- Film0 -> ye"
+    rows = [
+        {**about, "model": "m", "repeat": 0, "response": response, "finish": f}
+        for f in ("truncated", "complete")
+    ]
+    assert [scored(row)["faithfulness"] for row in rows] == [1, 0.5]
+
+
 def test_real_replies_are_read_about_as_well_in_prose_as_in_lists(data):
     listed, prose = (measure(data, style, "held-out") for style in ("list", "prose"))
     assert listed["replies"] == prose["replies"] == 100

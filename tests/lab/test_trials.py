@@ -36,6 +36,10 @@ def test_noise_replaces_its_share_of_the_other_slots(world):
     assert [len(set(facts(trial)) - set(facts(arms["noise 0%"]))) for trial in arms.values()] == [0, 2, 4, 8]
 
 
+def test_one_question_still_has_donors(world):
+    assert [trial.about["size"] for trial in world.plan("precision", limit=1).trials] == [10] * 4
+
+
 def test_many_donors_give_noise_from_many_places(world):
     arms = by_question(world.plan("many-donors"))["q0"]
     one, many = (

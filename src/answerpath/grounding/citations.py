@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from rapidfuzz.distance import Prefix
@@ -74,17 +75,14 @@ class Matcher:
         ]
         self._sentences: dict[str, list[Fact]] = {}
         for fact, _, _ in self._facts:
-            self._sentences.setdefault(fold(sentence(fact)), []).append(fact)
+            self._sentences.setdefault(_wording(fact), []).append(fact)
         self._notation = notation or {}
-        tokens = "|".join(map(re.escape, sorted(self._notation, key=len, reverse=True)))
-        self._token = re.compile(rf"(?<!\w)(?:{tokens})(?!\w)") if tokens else None
 
     def match(self, lines: Iterable[str]) -> list[Citation]:
         """A citation for each statement in the lines. A chain of arrows makes several."""
         citations = []
         for line in lines:
-            text = self._token.sub(lambda found: self._notation[found[0]], line) if self._token else line
-            form, statements = _statements(text.strip())
+            form, statements = _statements(self._spelt_out(line).strip())
             if copied := self._sentences.get(fold(line)):
                 citations.append(Citation(line, form, tuple(copied)))
                 continue
@@ -92,6 +90,13 @@ class Matcher:
                 facts = self._find(statement, form) or self._find(_ASIDE.sub("", statement), form)
                 citations.append(Citation(line if len(statements) == 1 else statement, form, facts))
         return citations
+
+    def _spelt_out(self, line: str) -> str:
+        held = sorted((token for token in self._notation if token in line), key=len, reverse=True)
+        if not held:
+            return line
+        tokens = "|".join(map(re.escape, held))
+        return re.sub(rf"(?<!\w)(?:{tokens})(?!\w)", lambda found: self._notation[found[0]], line)
 
     def _find(self, statement: str, form: Form) -> tuple[Fact, ...]:
         words = tuple(fold(statement).split())
@@ -143,6 +148,12 @@ def _relation(text: str) -> str:
     return relation_words(text.strip("[]:` "))
 
 
+@lru_cache(1 << 14)
+def _wording(fact: Fact) -> str:
+    return fold(sentence(fact))
+
+
+@lru_cache(1 << 14)
 def _names(name: str, identifier: str | None) -> list[Words]:
     forms = (name,) if identifier is None else (name, identifier, local_name(identifier))
     return [words for words in dict.fromkeys(tuple(fold(form).split()) for form in forms) if words]

@@ -57,7 +57,7 @@ def verdict(text: str, question: str) -> str | None:
 
 def free_answers(text: str, question: str = "") -> tuple[list[str], bool]:
     """The words that most likely are the answer, and whether they are whole items, not a line to split."""
-    text = re.split(r"(?im)^\W*evidence\W*:", text)[0].strip()
+    text = re.split(r"(?im)^\W*evidence\W*:|\n+question:", text)[0].strip()
     if braced := re.findall(r"\{([^{}\n]+)\}", re.sub(r"^\{(?:Yes|No)\}\.\s+(?=\S)", "", text)):
         return braced[-1:], False
     lines = [_PREAMBLE.sub("", line.rstrip()) for line in text.splitlines() if line.strip()]

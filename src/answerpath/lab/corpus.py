@@ -20,6 +20,7 @@ from answerpath.lab.solving import Link, Solver, Walk, link_of
 BUDGET = 50  # facts
 _RINGS = 2  # how far from the chain a neighbouring fact may lie
 _MOST_ALIASES = 20
+_FEWEST_DONORS = 10
 
 Retrieval = Callable[[str, int], Sequence[Fact]]
 """Up to so many facts for a question, found with no knowledge of its answer."""
@@ -56,6 +57,7 @@ class Item:
 @dataclass(frozen=True, slots=True)
 class Corpus:
     items: list[Item]
+    spare: list[Item]  # beyond the limit: they only lend their facts
     left_out: Counter[str]  # by reason
 
 
@@ -94,16 +96,17 @@ class CorpusBuilder:
         if limit is not None and limit < len(questions):
             shuffled = random.Random(self._seed).sample(questions, len(questions))
             questions = _in_turn(shuffled, ("file", "source", "hops"))
+        wanted = min(limit or len(questions), len(questions))
         for question in questions:
             try:
                 items.append(self.item(question))
             except LeftOut as reason:
-                left_out[str(reason)] += 1
+                left_out.update([str(reason)] if len(items) < wanted else [])
             if progress:
-                progress(len(items), min(limit or len(questions), len(questions)))
-            if len(items) == limit:
+                progress(min(len(items), wanted), wanted)
+            if len(items) == max(wanted, _FEWEST_DONORS):
                 break
-        return Corpus(items, left_out)
+        return Corpus(items[:wanted], items[wanted:], left_out)
 
     def item(self, question: Question) -> Item:
         if not question.question.strip():

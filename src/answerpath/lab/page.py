@@ -21,6 +21,7 @@ _SWEEPS = {
 }
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _LINES_A_CHART = 7
+_OFTEN_CITING = 0.2  # with a smaller share of replies citing anything, faithfulness is not drawn
 
 
 def page(report: Data) -> str:
@@ -102,7 +103,7 @@ def _sweeps(report: Data) -> Iterator[str]:
             levels = [arm["facts"] if factor == "size" else arm["factors"][factor] for arm in arms]
             places = [(level, f"{level:.0f}" if factor == "size" else f"{level:.0%}") for level in levels]
             series = [Series("answer F1", [a["f1"] for a in arms], [(a["low"], a["high"]) for a in arms])]
-            if any(arm["faithfulness"] is not None for arm in arms):
+            if all(arm["citing"] >= _OFTEN_CITING for arm in arms):
                 series.append(
                     Series("faithfulness, where evidence was cited", [a["faithfulness"] for a in arms])
                 )

@@ -41,7 +41,7 @@ def report_on(folder: Path) -> Report:
         "input_tokens": sum(row["input_tokens"] for row in rows),
         "output_tokens": sum(row["output_tokens"] for row in rows),
         "cost_usd": None if None in costs else sum(costs),
-        "warnings": list(_warnings(manifest, rows)),
+        "warnings": [*_warnings(manifest, rows), *_uncovered(results)],
         "arms": [_arm(results, name, manifest["seed"]) for name in study.arms],
         "contrasts": judge_contrasts(results, manifest["seed"]),
         "format_spread": _format_spread(results, manifest["tiers"]),
@@ -76,6 +76,15 @@ def _warnings(manifest: Mapping[str, Any], rows: Sequence[Row]) -> Iterator[str]
         )
     for reason, count in manifest["left_out"].items():
         yield f"{count:,} left out: {reason}."
+
+
+def _uncovered(results: Results) -> Iterator[str]:
+    rows = next(iter(results.rows.values()))
+    if short := {row["question_id"] for row in rows if row["coverage"] != "reachable"}:
+        yield (
+            f"For {len(short):,} of {len(results.questions):,} questions the correct subgraph does not lead "
+            "to every answer: the graph lacks the facts, or they exceed --budget."
+        )
 
 
 def _arm(results: Results, name: str, seed: int) -> dict[str, Any]:

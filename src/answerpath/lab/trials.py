@@ -64,7 +64,8 @@ def plan_trials(
 
     A question that some arm cannot be built for is in no arm. Those left out are counted by reason.
     """
-    contexts = Contexts(corpus.items, budget, seed, any(arm.noise for arm in study.arms.values()))
+    noisy = any(arm.noise for arm in study.arms.values())
+    contexts = Contexts([*corpus.items, *corpus.spare], budget, seed, constant=noisy)
     trials: list[Trial] = []
     left_out = corpus.left_out.copy()
     for item in corpus.items:
