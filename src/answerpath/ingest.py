@@ -185,9 +185,8 @@ class _Change:
             known = self._readings.get(key, {})
             # A file keeps the options that it was added with, until others are given.
             own = ReadOptions(**known.get("options", {})) if options == DEFAULTS else options
-            if mark and (mark, own.given()) == (known.get("fingerprint"), known.get("options")):
-                self._done.setdefault(key, Added(name, key, "unchanged"))
-            else:
+            self._done.setdefault(key, Added(name, key, "unchanged"))  # holds its place in the report
+            if not mark or (mark, own.given()) != (known.get("fingerprint"), known.get("options")):
                 due.append((File(path, own, name), key, mark))
         sources = read_files([file for file, _, _ in due], cluster)
         for ((path, own, name), key, mark), source in zip(due, sources, strict=True):
