@@ -185,13 +185,16 @@ class _StandIn:
     def __init__(self, queue: str) -> None:
         self._queue = queue
 
+    def __setstate__(self, state: dict[str, str]) -> None:
+        """It arrives in a task's own thread, the only one in which Dask knows which worker this is."""
+        self._queue, self._client = state["_queue"], _distributed().get_client()
+
     def __getattr__(self, method: str) -> Callable[..., object]:
         if method.startswith("_"):
             raise AttributeError(method)
 
         def call(*arguments: object) -> object:
-            dask = _distributed()
-            client = dask.get_client()
+            dask, client = _distributed(), self._client
             reply = dask.Variable(f"answerpath-{uuid.uuid4().hex}", client)
             dask.Queue(self._queue, client).put([reply.name, method, arguments])
             result, error = pickle.loads(reply.get(timeout=PATIENCE))
