@@ -18,6 +18,8 @@ class Value(Protocol):
     either: str
     both: str
     unequal: str
+    negation: str
+    never: str
     number: str
     year: str
 
@@ -37,7 +39,7 @@ def comparison(value: Value, operator: Comparison, bounds: Sequence[Term]) -> st
     tests = [test for bound in _deciding(operator, bounds) for test in _tests(value, operator, bound)]
     while len(tests) > 1:  # balanced, because servers parse by recursion
         tests = [f"({value.either.join(tests[at : at + 8])})" for at in range(0, len(tests), 8)]
-    return tests[0] if tests else "(1 = 0)"
+    return tests[0] if tests else value.never
 
 
 def _deciding(operator: Comparison, bounds: Sequence[Term]) -> list[Term]:
@@ -73,4 +75,4 @@ def _tests(value: Value, operator: Comparison, bound: Term) -> Iterator[str]:
             beyond = f"{value.year} {sign.rstrip('=') if operator != '!=' else sign} {year}{value.either}"
             yield value.if_date(within if operator == "=" else f"({beyond}{within})")
     elif operator in ("=", "!="):
-        yield f"({value.same(bound)}) = {'true' if operator == '=' else 'false'}"
+        yield f"({value.negation * (operator == '!=')}({value.same(bound)}))"

@@ -58,7 +58,7 @@ def to_term(value: object) -> Term:
 class CypherValue:
     """A `comparisons.Value`. A test that mixes types gives null, which is how types are told apart."""
 
-    either, both, unequal = " OR ", " AND ", "<>"
+    either, both, unequal, negation, never = " OR ", " AND ", "<>", "NOT ", "false"
 
     def __init__(self, variable: str, parameters: Parameters, *, is_node: bool = False) -> None:
         self._parameters, self._node = parameters, variable if is_node else None

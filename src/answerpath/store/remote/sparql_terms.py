@@ -65,10 +65,11 @@ def listed(variable: str, spelt: Iterable[str]) -> str:
 class SparqlValue:
     """A `comparisons.Value`."""
 
-    either, both, unequal = " || ", " && ", "!="
+    either, both, unequal, negation = " || ", " && ", "!=", "!"
 
     def __init__(self, variable: str, survey: Survey) -> None:
         self._variable, self._survey = variable, survey
+        self.never = f"STRLEN(STR({variable})) < 0"  # Virtuoso fails on a filter that it can see is false
         self._dates = [iri(datatype) for datatype in survey.datatypes if kind_of(datatype) == Kind.DATE]
         self.number, self.is_number = variable, f"isNumeric({variable})"
         if any(datatype.startswith(UNIT_TYPES) for datatype in survey.datatypes):
@@ -85,7 +86,7 @@ class SparqlValue:
         return f"IF({self.is_number}, {test}, false)"
 
     def if_date(self, test: str) -> str:
-        return f"IF({self._is_date()}, {test}, false)" if self._dates else "(1 = 0)"
+        return f"IF({self._is_date()}, {test}, false)" if self._dates else self.never
 
     def rest(self, operator: str, bound: str) -> str:
         own = self._rest
@@ -95,8 +96,11 @@ class SparqlValue:
         return format(number, "f")
 
     def same(self, term: Term) -> str:
-        spelt = spellings(term, self._survey) or [NOTHING]
-        return " || ".join(f"sameTerm({self._variable}, {one})" for one in spelt)
+        if term.kind == Kind.TEXT:  # in any language
+            return f"{self.is_text()} && STR({self._variable}) = {string(term.key)}"
+        return " || ".join(
+            f"sameTerm({self._variable}, {one})" for one in spellings(term, self._survey) or [NOTHING]
+        )
 
     def has_key(self) -> str:
         return f"({self.is_number} || {self._is_date()})" if self._dates else self.is_number
