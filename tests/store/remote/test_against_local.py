@@ -111,6 +111,7 @@ def test_schema_profiles_and_names_agree(case):
     edges = Edge("likes"), Edge("size"), Edge("born", True)
     for ours, theirs in zip(local.profiles(edges), remote.profiles(renamed(edges, case.ids)), strict=True):
         assert (theirs.kind, theirs.sources, theirs.targets) == (ours.kind, ours.sources, ours.targets)
+        assert theirs.examples == ours.examples
         assert {case.back(edge): share for edge, share in theirs.onward.items()} == ours.onward
     for how, phrases in (("exact", [*LABELS, "wet"]), ("part", ["oak", "red"]), ("near", ["Oakly"])):
         for ours, theirs in zip(local.lookup(phrases, how), remote.lookup(phrases, how), strict=True):

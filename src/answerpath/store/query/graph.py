@@ -1,7 +1,8 @@
 """A workspace's facts as a `core.graph.Graph`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from heapq import nsmallest
 from typing import Literal
 
 import numpy as np
@@ -22,7 +23,9 @@ from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
 from answerpath.store.query.results import result_of
 
-PROFILE_SAMPLE = 512
+PROFILE_WHOLE = 20_000
+"""Up to this many targets all count, so the profile is the same in any store and for any order of facts."""
+_SAMPLE = 512
 PROFILE_EXAMPLES = 5
 _RUN = 16
 _FRONTIER_WEIGHT_KEPT = 1_000_000  # edges and types listed
@@ -102,7 +105,7 @@ class StoredGraph:
             fans = adjacency.fan(sample, edge.reversed())
         reached = self._frontier(sample)
         blank = np.array([key.startswith("_:") for key in self._nodes.keys(sample)], np.bool_)
-        best = sample[np.lexsort((-fans, blank))[:PROFILE_EXAMPLES]].tolist()
+        best = fans >= np.sort(fans)[-PROFILE_EXAMPLES:].min(initial=np.iinfo(np.int64).max)
         return Profile(
             kind=reached.kind,
             sources=sum(map(len, adjacency.heads_in_two(edge))),
@@ -111,7 +114,7 @@ class StoredGraph:
             blank=float(blank.mean()) if len(blank) else 0.0,
             types=reached.types,
             onward=reached.edges,
-            examples=tuple(name for name in map(self._nodes.name, best) if not name.startswith("_:")),
+            examples=best_examples(zip(self._nodes.names(sample[best]), fans[best].tolist(), strict=True)),
         )
 
     def _explore(self, plan: Plan) -> Frontier:
@@ -141,9 +144,15 @@ class StoredGraph:
         return list(map(self._nodes.fact, dict.fromkeys(row for _, _, row in chosen)))
 
 
+def best_examples(fans: Iterable[tuple[str, int]]) -> tuple[str, ...]:
+    """Of names with their numbers of facts: the best connected, and of equals the first in the alphabet."""
+    named = ((-fan, name) for name, fan in fans if not name.startswith("_:"))
+    return tuple(name for _, name in nsmallest(PROFILE_EXAMPLES, named))
+
+
 def _sample(size: int) -> Ints:
     """Positions in evenly spread runs: the same every time, and on few pages of a large index."""
-    if size <= PROFILE_SAMPLE:
+    if size <= PROFILE_WHOLE:
         return np.arange(size)
-    runs = PROFILE_SAMPLE // _RUN
+    runs = _SAMPLE // _RUN
     return (np.arange(runs) * size // runs).repeat(_RUN) + np.tile(np.arange(_RUN), runs)

@@ -8,12 +8,12 @@ from answerpath.core.graph import Profile
 from answerpath.core.plan import Edge, Follow, Having, Plan, Top
 from answerpath.core.terms import Kind
 from answerpath.store.cache import Namespace
-from answerpath.store.query.graph import PROFILE_EXAMPLES, PROFILE_SAMPLE
+from answerpath.store.query.graph import PROFILE_EXAMPLES, PROFILE_WHOLE, best_examples
 from answerpath.store.remote.answers import frontier_requests, read_frontier
 from answerpath.store.remote.requests import Kinds, Ranks, Reply, Request, first
 from answerpath.store.remote.survey import Survey
 
-_AT_ONCE = 16
+_AT_ONCE = 6
 
 
 class Profiles:
@@ -37,15 +37,14 @@ class Profiles:
     def _requests(self, edge: Edge) -> list[Request]:
         sources = Plan(Having(edge))
         targets = sources.then(Follow((edge,))) if edge.qualifier else Plan(Having(edge.reversed()))
-        sample = first(targets, PROFILE_SAMPLE)
-        fans = Ranks(sample, Top((edge.reversed(),), by_count=True))
+        sample = first(targets, PROFILE_WHOLE)
+        busiest = Top((edge.reversed(),), k=PROFILE_EXAMPLES, by_count=True)
+        fans = Ranks(sample.then(busiest), busiest)
         return [Kinds(sources), Kinds(targets), fans, *frontier_requests(sample, self._survey)]
 
     def _read(self, edge: Edge, reply: Reply) -> Profile:
         sources, targets, fans, sample, *_ = self._requests(edge)
         reached = read_frontier(sample.plan, reply, self._survey)
-        best = sorted(reply.rows[fans], key=lambda row: (row[0].key.startswith("_:"), -row[1], row[0]))
-        names = (reply.name(term) for term, _ in best[:PROFILE_EXAMPLES])
         return Profile(
             kind=reached.kind,
             sources=sum(count for _, count in reply.rows[sources]),
@@ -54,7 +53,7 @@ class Profiles:
             blank=sum(count for kind, count in reply.rows[sample] if kind is None) / (reached.size or 1),
             types=reached.types,
             onward=reached.edges,
-            examples=tuple(name for name in names if not name.startswith("_:")),
+            examples=best_examples((reply.name(term), int(fan)) for term, fan in reply.rows[fans]),
         )
 
 
