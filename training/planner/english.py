@@ -157,3 +157,8 @@ def be(many: bool, past: bool = False) -> str:
 @cache
 def base_form(verb: str) -> str:
     return str(getAllLemmas(verb).get("VERB", (verb,))[0])
+
+
+@cache
+def is_verb(word: str) -> bool:
+    return "VERB" in getAllLemmas(word)

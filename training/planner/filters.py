@@ -1,9 +1,8 @@
-"""Conditions on values and counts, and rankings."""
+"""Conditions on values, counts and further names."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from answerpath.graph.moves import Op, Sort
 from answerpath.graph.words import NAME, NUMBER, TEXT, TIME
@@ -101,12 +100,22 @@ _TIMES = {
     "<=": "(until {n}|(in|on) or before {n}|in {n} or earlier|no later than {n}|up to {n})",
     "=": "(in|in|in|on|during|in the year|in the) {n}",
 }
-_MODES = (">", ">", ">", "<", "<", "<", ">=", "<=", "=", "=")
-_MORE = "(higher|greater|larger|bigger|higher|more)", "(lower|smaller|lower|less)"
-_MOST = (
-    "(highest|largest|greatest|biggest|highest|most|maximum|top|max)",
-    "(lowest|smallest|least|lowest|minimum|min)",
+_SIZES = frozenset(
+    [
+        "size",
+        "area",
+        "population",
+        "capacity",
+        "volume",
+        "employees",
+        "members",
+        "tonnage",
+        "diameter",
+        "seats",
+    ]
 )
+_MODES = (">", ">", ">", "<", "<", "<", ">=", "<=", "=", "=")
+MORE = "(higher|greater|larger|bigger|higher|more)", "(lower|smaller|lower|less)"
 
 
 def _option(options: list[Side]) -> Side:
@@ -127,18 +136,24 @@ def link_of(kind: Class, many: bool = False) -> Side:
 def adjective(side: Side, low: bool, degree: int) -> str:
     """An adjective for one end of a scale: plain, comparative or superlative. Empty if there is none."""
     entries = side.words("low" if low else "high")
+    if (
+        side.target.sort == Sort.NUMBER
+        and _SIZES.intersection(" ".join(side.labels + side.nouns).split())
+        and chance(0.4)
+    ):
+        entries = ["small/smaller/smallest"] if low else ["big/bigger/biggest", "large/larger/largest"]
     return pick(entries).split("/")[degree] if entries else ""
 
 
-def _word(side: Side, key: str) -> str:
+def word_for(side: Side, key: str) -> str:
     return pick(side.words(key) or [""])
 
 
-def _verb(side: Side) -> Verb:
+def verb_for(side: Side) -> Verb:
     return pick(side.verbs) if side.verbs else Verb("be", "")
 
 
-def _having(
+def with_or(
     move: Move, moves: list[Move], what: Callable[[], Text], other: Callable[[bool], Text] | None = None
 ) -> Condition:
     """`has X` and `with X`, or else some other predicate."""
@@ -160,14 +175,20 @@ def compared(side: Side) -> Condition:
     move = Move(Op.COMPARE, side, pick((*_MODES, "=", "=", "=") if timed else _MODES))
     moves, slot = [move], TIME if timed != chance(0.06) else NUMBER
     amount = say(move, (_TIMES if timed else _AMOUNTS)[move.mode], n=slot)
-    if chance(0.12):
+    if not timed and move.mode in "<>" and chance(0.08):
+        slot = "average"
+        words = ("(more than|above|greater than|higher than)", "(less than|below|lower than|under)")[
+            move.mode == "<"
+        ]
+        amount = say(move, words + " (the|) (average|average|mean) (||||overall|for all)")
+    elif chance(0.12):
         moves.append(Move(Op.COMPARE, side, "<="))
         move.mode, (first, second) = ">=", pick((("between", "and"), ("between", "and"), ("from", "to")))
         amount = say(move, first + " {n}", n=slot) + say(moves[1], second + " {n}", n=slot)
     values = {
         "x": amount,
-        "u": _word(side, "unit") * chance(0.5),
-        "c": _word(side, "counts"),
+        "u": word_for(side, "unit") * chance(0.5),
+        "c": word_for(side, "counts"),
         "n": role(side, False),
         "s": slot,
     }
@@ -180,7 +201,7 @@ def compared(side: Side) -> Condition:
         return say(move, form, **values)
 
     def other(many: bool, reduced: bool = False) -> Text:
-        verb = _verb(side).bare() if timed else _verb(side)
+        verb = verb_for(side).bare() if timed else verb_for(side)
         form = weighted(
             [
                 (bool(side.verbs) * 3, "{v} {x} {u}"),
@@ -201,7 +222,7 @@ def compared(side: Side) -> Condition:
             **{"is": "" if reduced else be(many)},
         )
 
-    condition = _having(move, moves, what, other)
+    condition = with_or(move, moves, what, other)
     with_ = condition.after
     condition.after = lambda many: other(many, True) if chance(0.6) or with_ is None else with_(many)
     if timed and move.mode == "=":
@@ -213,7 +234,7 @@ def rivalled(side: Side) -> Condition:
     """`is longer than the Nile`."""
     move = Move(Op.RIVAL, side, pick((">", ">", ">", "<", "<", "<", "=", ">=")))
     low, timed = move.mode == "<", side.target.sort == Sort.TIME
-    values = {"x": name(side.source, move, 0).text, "n": role(side, False), "c": _word(side, "counts")}
+    values = {"x": name(side.source, move, 0).text, "n": role(side, False), "c": word_for(side, "counts")}
     degree = adjective(side, low, 1)
 
     def what() -> Text:
@@ -227,7 +248,7 @@ def rivalled(side: Side) -> Condition:
                 ),
                 **values,
             )
-        more = ("(later|more recent)", "earlier")[low] if timed else _MORE[low]
+        more = ("(later|more recent)", "earlier")[low] if timed else MORE[low]
         options = [
             (bool(values["n"]), f"(a|a|) {more} {{n}} than (that of|||) {{x}}"),
             (bool(values["n"]) * 0.4, f"(a|) {{n}} {more} than (that of|the {{n}} of|) {{x}}"),
@@ -255,16 +276,16 @@ def rivalled(side: Side) -> Condition:
             form = weighted(
                 [(bool(degree) * 3, "{is} {d} than {x}"), (bool(side.verbs) * 2, "{v} " + how + " {x}")]
             )
-        verb = _verb(side).bare().finite(many, timed)
+        verb = verb_for(side).bare().finite(many, timed)
         return say(move, form, d=degree, a=adjective(side, False, 0), v=verb, **values, **{"is": be(many)})
 
-    condition = _having(move, [move], what, other)
+    condition = with_or(move, [move], what, other)
     if degree and move.mode in "<>" and chance(0.5):
         condition.after = lambda _: say(move, "{d} than {x}", d=degree, **values)
     return condition
 
 
-def _counted(side: Side, move: Move, quantity: Text, number: bool = True) -> Condition:
+def counted(side: Side, move: Move, quantity: Text, number: bool = True) -> Condition:
     """`has <quantity> moons`, `orbits <quantity> stars`."""
 
     def what() -> Text:
@@ -284,7 +305,7 @@ def _counted(side: Side, move: Move, quantity: Text, number: bool = True) -> Con
         verb = pick(verbs).reduced() if reduced else pick(verbs).finite(many, chance(0.4))
         return say(move, "{v} {q} (||||||other|different) {n}", v=verb, q=quantity, n=word)
 
-    condition = _having(move, [move], what, other)
+    condition = with_or(move, [move], what, other)
     with_ = condition.after
     condition.after = lambda many: other(many, True) if chance(0.25) or with_ is None else with_(many)
     return condition
@@ -292,15 +313,15 @@ def _counted(side: Side, move: Move, quantity: Text, number: bool = True) -> Con
 
 def tallied(side: Side) -> Condition:
     move = Move(Op.TALLY, side, pick(_MODES))
-    return _counted(side, move, say(move, _AMOUNTS[move.mode], n=NUMBER))
+    return counted(side, move, say(move, _AMOUNTS[move.mode], n=NUMBER))
 
 
 def having(side: Side) -> Condition:
     """`has no moons`, `does not orbit any star`, `has a website`."""
     move = Move(Op.HAS, side, pick(("not", "not", "")))
     if not move.mode:
-        return _counted(side, move, say(move, "(a|a|any|some|at least one)"), chance(0.3))
-    condition = _counted(side, move, say(move, "no"), chance(0.6))
+        return counted(side, move, say(move, "(a|a|any|some|at least one)"), chance(0.3))
+    condition = counted(side, move, say(move, "no"), chance(0.6))
     if chance(0.5):
         anything = Phrase(
             say(move, "(any {n}|any {n}|a {n}|anything|anyone)", n=noun(side.target, chance(0.5))),
@@ -403,69 +424,3 @@ def any_filter(kind: Class) -> Condition:
         ]
     )
     return make()
-
-
-@dataclass
-class Ranking:
-    """A superlative: an adjective before the noun, or a condition. `number` is the `3` of `the 3 longest`."""
-
-    move: Move
-    adjective: Text
-    condition: Condition
-    number: Text
-
-
-def ranking(kind: Class, of_two: bool = False) -> Ranking:
-    """By a value or by a count. Between two names, English uses the comparative."""
-    low = chance(0.4)
-    mode = "lowest" if low else "highest"
-    most = ("more", "(fewer|less)")[low] if of_two else ("the most", "the (fewest|least)")[low]
-    if chance(0.25):
-        side = link_of(kind, True)
-        move = Move(Op.TOP_COUNT, side, mode)
-        quantity = most if of_two or chance(0.7) else f"the {_MOST[low]} (number|number|count|amount) of"
-        condition, degree = _counted(side, move, say(move, quantity)), ""
-    else:
-        side = scale_of(kind)
-        move = Move(Op.TOP, side, mode)
-        degree = adjective(side, low, 1 if of_two else 2)
-        condition = _highest(side, move, most, degree, of_two)
-    number = say(move, "(top {n}|{n}|{n})", n=NUMBER) if not of_two and chance(0.15) else []
-    return Ranking(move, say(move, "{d}", d=degree), condition, number)
-
-
-def _highest(side: Side, move: Move, most: str, degree: str, of_two: bool) -> Condition:
-    low, timed = move.mode == "lowest", side.target.sort == Sort.TIME
-    values = {"n": role(side, False), "c": _word(side, "counts"), "d": degree}
-    if timed:
-        extreme = (("(later|more recent)", "earlier") if of_two else ("(latest|most recent)", "earliest"))[
-            low
-        ]
-        adverb = (
-            ("(later|more recently)", "(earlier|first)")
-            if of_two
-            else ("(last|most recently)", "(first|earliest)")
-        )[low]
-    else:
-        extreme, adverb = (_MORE if of_two else _MOST)[low], most
-
-    def what() -> Text:
-        options = [
-            (bool(values["n"]) * 3, f"(the|the|{'a' if of_two else 'the'}) {extreme} {{n}}"),
-            (bool(values["n"] and degree) * 0.4, "the {d} {n}"),
-            (bool(values["c"]) * 2, most + " {c}"),
-            (bool(values["c"]), f"the {extreme} number of {{c}}"),
-        ]
-        return say(move, weighted(options), **values)
-
-    def other(many: bool) -> Text:
-        form = weighted(
-            [
-                (bool(degree) * 3, "{is} (the|) {d}"),
-                (bool(values["n"]) * (not timed) * 0.4, f"{{is}} (the|) {extreme} (by|in|in terms of) {{n}}"),
-                (bool(side.verbs) * 2, "{v} " + adverb),
-            ]
-        )
-        return say(move, form, v=_verb(side).bare().finite(many, timed), **values, **{"is": be(many)})
-
-    return _having(move, [move], what, other)

@@ -40,9 +40,9 @@ class Planner(nn.Module):
         )
         self.propose_out = nn.Linear(96, len(Op))
 
-        self.ground_marks, self.ground_state = nn.Linear(3, WIDTH), nn.Linear(STATE + len(Op), WIDTH)
+        self.ground_marks, self.ground_state = nn.Linear(MARKS + 1, WIDTH), nn.Linear(STATE + len(Op), WIDTH)
         self.grounder = nn.LSTM(WIDTH, STEP_WIDTH, batch_first=True, bidirectional=True)
-        self.ground_out = nn.Linear(2 * STEP_WIDTH + WIDTH + 3, PAIR + sum(KEYS))
+        self.ground_out = nn.Linear(2 * STEP_WIDTH + WIDTH + MARKS + 1, PAIR + sum(KEYS))
 
         self.label_form = nn.Linear(2 * REDUCED + FLAGS, 64)
         self.label_key, self.target_key = nn.Linear(REDUCED, KEYS[0]), nn.Linear(REDUCED, KEYS[2])
@@ -50,7 +50,15 @@ class Planner(nn.Module):
         self.label_flags = nn.Linear(FLAGS, PAIR)
 
         self.pair_likeness, self.pair_extras = nn.Linear(LIKENESS + 3, PAIR), nn.Linear(RECALL + TIES, PAIR)
-        self.pair_out = nn.Linear(PAIR, 3)
+        self.pair_mix, self.pair_out = nn.Linear(PAIR, PAIR), nn.Linear(PAIR, 3)
+        # A direct path from likeness to a choice's logit, which starts out as plain similarity matching.
+        self.direct, self.direct_recall = (
+            nn.Linear(LIKENESS, 1, bias=False),
+            nn.Linear(RECALL + TIES, 1, bias=False),
+        )
+        with torch.no_grad():
+            self.direct.weight.zero_()[0, [0, 1, 2, 7, 9]] = torch.tensor([1.0, 1.0, 0.7, 0.7, 0.7])
+            self.direct_recall.weight.zero_()[0, :2] = 0.3
         self.judge = nn.Sequential(nn.Linear(3 * PAIR, 96), nn.ReLU(), nn.Linear(96, 1 + MAX_MODES))
 
     def read(self, vectors: Tensor, ids: Tensor, shapes: Tensor) -> Tensor:
@@ -66,7 +74,7 @@ class Planner(nn.Module):
     def focus(self, words: Tensor, marks: Tensor, state: Tensor) -> Tensor:
         """What each word asks of a choice.
 
-        `marks` are covered, last and argument; `state` ends with the operation.
+        `marks` end with the argument, and `state` ends with the operation.
         """
         seen = self.grounder(words + self.ground_marks(marks * 3) + self.ground_state(state)[:, None])[0]
         return self.ground_out(torch.cat([seen, words, marks], dim=-1))
@@ -94,11 +102,15 @@ class Planner(nn.Module):
         products = (focus[..., PAIR:] * described[:, None, PAIR:]).split(list(KEYS), dim=-1)
         meaning, direction, target = (part.sum(dim=-1, keepdim=True) / 4 for part in products)
         features = torch.cat([likeness * 3, meaning * trust, direction, target], dim=-1)
-        choice = described[:, :PAIR] + self.pair_extras(extras)
+        choice = described[:, :PAIR] + self.pair_extras(extras * 3)
         pairs = functional.relu(focus[..., :PAIR] + self.pair_likeness(features) + choice[:, None])
+        pairs = pairs + functional.relu(self.pair_mix(pairs))
         span, attention, gate = self.pair_out(pairs).unbind(dim=-1)
-        weights = torch.stack([attention.softmax(dim=-1), gate.sigmoid() / 2], dim=1)
-        return self.judge(torch.cat([(weights @ pairs).flatten(1), choice], dim=-1)), span
+        direct = self.direct(likeness * 3)
+        weights = torch.stack([(attention + direct[..., 0] / 2).softmax(dim=-1), gate.sigmoid() / 2], dim=1)
+        judged = self.judge(torch.cat([(weights @ pairs).flatten(1), choice], dim=-1))
+        plain = (weights @ direct).mean(dim=1) + self.direct_recall(extras * 3)
+        return torch.cat([judged[:, :1] + plain, judged[:, 1:]], dim=-1), span
 
 
 class _Part(nn.Module):
@@ -125,7 +137,7 @@ def export(planner: Planner, folder: Path) -> None:
         "propose": {"words": (1, "n", WIDTH), "marks": (1, "n", MARKS), "state": (1, STATE)},
         "ground": {
             "words": (1, "n", WIDTH),
-            "marks": (1, "n", 3),
+            "marks": (1, "n", MARKS + 1),
             "state": (1, STATE + len(Op)),
             "described": ("c", PAIR + sum(KEYS)),
             "likeness": ("c", "n", LIKENESS),

@@ -78,17 +78,22 @@ def role(side: Side, many: bool) -> str:
     """A noun for the side's target by its relation to the source."""
     if not side.nouns:
         return ""
-    return plural(pick(side.nouns)) if many else pick(side.nouns)
+    word = pick(side.nouns)
+    if side.is_scale and chance(0.1):
+        word += " " + pick(("value", "level", "figure", "score", "attribute", "field", "amount", "parameter"))
+    return plural(word) if many else word
 
 
 def name_text(move: Move, kind: Class) -> Text:
     if kind.nouns and chance(0.2):
-        form = (
-            "(the {n} {x}|the {n} {x}|{n} {x}|the {x} {n}|{x} {n}|(the|a) {n} (called|named) {x}|"
-            "the {n} of {x})"
-        )
+        form = "(the {n} {x}|the {n} {x}|{n} {x}|the {x} {n}|{x} {n}|(the|a) {n} (called|named) {x})"
+        form = "the {n} of {x}" if kind.nature == "place" and chance(0.25) else form
         return say(move, form, n=noun(kind, False), x=NAME)
-    return say(move, "the {x}" if chance(0.1) else "{x}", x=NAME)
+    if kind.nature == "person" and chance(0.06):
+        return say(
+            move, "(mr|ms|mrs|dr|prof|sir|president|king|queen|our colleague|judge|captain) {x}", x=NAME
+        )
+    return say(move, "(the|the|the|the|the|our|my) {x}" if chance(0.1) else "{x}", x=NAME)
 
 
 def name(kind: Class, move: Move | None = None, several: float = 0.03) -> Phrase:
@@ -98,6 +103,7 @@ def name(kind: Class, move: Move | None = None, several: float = 0.03) -> Phrase
     while chance(several) and len(moves) < 3:
         moves.append(Move(Op.ALSO))
         joint = "(or|or|or|and)" if move.op == Op.ENTITY else "or"
+        text = say(moves[-1], "either") + text if len(moves) == 2 and chance(0.2) else text
         text = text + say(moves[-1], joint + " {x}", x=NAME)
         several = 0.15
     return Phrase(text, moves, kind, many=len(moves) > 1)
@@ -132,8 +138,23 @@ def related(side: Side, known: Phrase, move: Move, negate: bool = False, also: s
             [
                 (bool(own) * 6, "{v} {also} {r} {x}" if verb.is_be and not negate else "{also} {whole} {x}"),
                 (bool(side.nouns) * 0.8, "{is} {also} (the|a|) {n} of {x}"),
+                (
+                    bool(side.nouns) * 0.4,
+                    "{is} {also} (listed|named|known|credited|recorded|given|serving|acting) as "
+                    "(the|a|) {n} (of|for|on|in) {x}",
+                ),
+                (
+                    bool(side.back.nouns) * 0.3,
+                    "{is} {also} (in|of|under) the {x} {m}" if known.is_name else "{has} {x} for {m}",
+                ),
+                (
+                    is_only_way(side) * 0.4,
+                    "{is} {also} (there|||) (in|at|on|from|with|associated with|linked to|related "
+                    "to|connected to|found in) {x}",
+                ),
                 (bool(side.nouns) * (not known.open) * 0.3, "{is} {also} {x} 's {n}"),
                 (bool(side.back.nouns) * 1.0, "{also} {has} ({x} as (its|their|a|the|) {m}|(the|) {m} {x})"),
+                (is_only_way(side) * side.back.many * 1.2, "{also} {has} {x}"),
                 (bool(theirs) * (not own) * 0.2, "{is} {also} what {x} {their}"),
             ]
         )
@@ -201,20 +222,22 @@ def related(side: Side, known: Phrase, move: Move, negate: bool = False, also: s
         return verb.preposition if apart else "", text
 
     def before() -> Text:
+        if participles and not negate and (not modifies or chance(0.2)):  # `the Webb-detected planets`
+            return x + say(move, "{v}", v=pick(participles))
         return say(known.moves[0], "non {x}" if negate else "{x}", x=NAME)
 
-    modifies = (
-        side.entry.get("modifier")
-        and not side.forward
-        and len(known.moves) == 1
-        and (NAME, known.moves[0]) in x
+    bare = len(known.moves) == 1 and (NAME, known.moves[0]) in x
+    participles = [verb.form("VBN").split()[0] for verb in side.verbs if verb.has_passive]
+    modifies = bare and (
+        (side.entry.get("modifier") and not side.forward) or (is_only_way(side) and chance(0.15))
     )
+    goes_before = modifies or (bare and participles and not negate and chance(0.12))
     moves = known.moves if move in known.moves else [*known.moves, move]
     return Condition(
         moves,
         predicate,
         after,
-        before if modifies and not also else None,
+        before if goes_before and not also else None,
         fronted if theirs or side.back.nouns else None,
     )
 
@@ -231,7 +254,7 @@ def by_role(side: Side, known: Phrase, move: Move, many: bool, adjective: Text) 
             (5, "(the|the|the|the|the|the|a|) {a} {n} of {x}"),
             (0.7, "the {a} {n} (for|for|in|on) {x}"),
             ((not known.open) * 4, "{x} 's {a} {n}"),
-            ((not known.open) * 0.3, "(the|) {x} {a} {n}"),
+            ((not known.open) * (0.9 if known.is_name else 0.2), "(the|) {x} {a} {n}"),
         ]
     )
     text = say(move, form, x=known.text, a=adjective, n=role(side, many))
@@ -306,4 +329,18 @@ def sharing(side: Side, known: Phrase) -> Condition:
             )
         return clause(many, True)
 
-    return Condition([*known.moves, there, back], lambda many: clause(many, False), after)
+    def fronted(apart: bool) -> tuple[str, Text]:
+        if not verbs or chance(0.3):
+            return "", say(
+                back, "(does|did) {x} share (a {n}|{ns}) with", x=known.text, n=shared(False), ns=shared(True)
+            )
+        verb, kinds = pick(verbs), noun(side.target, True) * chance(0.4)
+        auxiliary, rest = (verb if kinds else verb.bare()).split(known.many, past)
+        what = say(there, "{v} {k}", v=rest, k=kinds)
+        ending = "(together|||)" if apart else "(with|with|together with|alongside)"
+        co = "co" * (not verb.is_be and chance(0.25))
+        return "with" * apart, say(
+            back, "{aux} {x} {co} {what} " + ending, aux=auxiliary, x=known.text, co=co, what=what
+        )
+
+    return Condition([*known.moves, there, back], lambda many: clause(many, False), after, None, fronted)

@@ -11,37 +11,64 @@ import numpy as np
 from numpy.typing import NDArray
 
 from answerpath.graph import moves as inputs
-from answerpath.graph.lexicon import Lexicon, Matcher
+from answerpath.graph.lexicon import Lexicon, Matcher, Vectors
 from answerpath.graph.moves import ARGUMENTS, ENDS, GROUNDED, MODES, NOTHING, Op, Sketch, Sort
 from answerpath.graph.words import FUNCTION_WORDS, NAME, OPENING, SLOTS
-from training.planner.english import chance, pick, rng
+from training.planner.english import chance, pick, rng, weighted
 from training.planner.phrases import Move
 from training.planner.questions import question
 from training.planner.schemas import Offer, Schema
+from training.planner.sense import fit_sense
 from training.planner.sets import Writer
-from training.planner.worlds import Class, Side, property_entries, property_world, written_worlds
+from training.planner.worlds import Class, Side, World, property_entries, property_world, written_worlds
 
 Arrays = dict[str, list]
-PROPERTY_WORLDS = 0.2  # the share of schemas drawn from Wikidata's properties
-MISSING_GOLD = 0.07  # how often the right choice is withheld, to teach that nothing fits
+FOLDS = 4
+PROPERTY_WORLDS = 0.15  # the share of schemas drawn from Wikidata's properties
+MISSING_GOLD = 0.08  # how often the right choice is withheld, to teach that nothing fits
 _LIVE_SCHEMAS, _QUESTIONS_A_SCHEMA = 80, 25
 
 
+def _others(items: list, fold: int) -> list:
+    return [item for at, item in enumerate(items) if at % FOLDS != fold]
+
+
+def _worth(world: World) -> float:
+    """More for real wordings, and for relations within one class, where only the words can tell the
+    direction.
+    """
+    within = sum(side.source is side.target for side in world.sides) / len(world.sides)
+    return (1 + 1.5 * any(side.real_asks for side in world.sides)) * (1 + 4 * within)
+
+
 class Sampler:
-    def __init__(self, data: Path, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self.worlds = written_worlds(data)
-        self.worlds += [world for world in self.worlds if any(side.real_asks for side in world.sides)]
-        self._entries = property_entries(data)
-        self._classes = [kind for world in self.worlds for kind in world.classes]
-        self._sides = [
-            side for world in self.worlds for side in world.sides if side.source.sort == Sort.ENTITY
+    """Draws schemas and questions.
+
+    The shipped senses are fitted on every world. A question is matched with senses fitted without its own
+    world, so that the network learns to trust them only as far as they hold on a graph that they have never
+    seen.
+    """
+
+    def __init__(self, data: Path, vectors: Vectors) -> None:
+        worlds, entries = written_worlds(data), property_entries(data)
+        self._worlds = [worlds[fold::FOLDS] for fold in range(FOLDS)]
+        self._entries = [entries[fold::FOLDS] for fold in range(FOLDS)]
+        self.sense = fit_sense(vectors, worlds, entries)
+        self.lexicons = [
+            Lexicon(vectors, fit_sense(vectors, _others(worlds, fold), _others(entries, fold)))
+            for fold in range(FOLDS)
         ]
+        self._classes = [kind for world in worlds for kind in world.classes]
+        self._sides = [side for world in worlds for side in world.sides if side.source.sort == Sort.ENTITY]
         self._reduced: WeakKeyDictionary[Sketch, NDArray[np.float32]] = WeakKeyDictionary()
 
     def schema(self) -> Schema:
-        world = property_world(self._entries, self._classes) if chance(PROPERTY_WORLDS) else pick(self.worlds)
-        return Schema(world, self.lexicon, self._sides)
+        fold = rng.randrange(FOLDS)
+        if chance(PROPERTY_WORLDS):
+            world = property_world(self._entries[fold], self._classes)
+        else:
+            world = weighted([(_worth(world), world) for world in self._worlds[fold]])
+        return Schema(world, self.lexicons[fold], self._sides)
 
     def batches(
         self, size: int, table: Mapping[str, int], basis: NDArray[np.float32]
@@ -74,7 +101,8 @@ class Sampler:
         basis: NDArray,
     ) -> None:
         words = [word for word, _ in text]
-        matcher = Matcher(self.lexicon, words)
+        schema.echo(text, moves)
+        matcher = Matcher(schema.lexicon, words, schema.words)
         question = len(batch["ids"])
         batch["ids"].append([table.get(word, 0) for word in words])
         batch["vectors"].append(matcher.vectors)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from answerpath.graph.lexicon import NO_PHRASE, Lexicon, Phrase
-from answerpath.graph.moves import ITSELF, Op, Sketch, Sort
-from training.planner.english import chance, pick, rng, weighted
+from answerpath.graph.moves import ITSELF, MAX_ONWARD_WORDS, Op, Sketch, Sort
+from answerpath.graph.words import FUNCTION_WORDS, stem
+from training.planner.chains import QUALIFIERS
+from training.planner.english import Text, chance, pick, rng, weighted
 from training.planner.filters import PROPERTIES
 from training.planner.phrases import Move
-from training.planner.questions import QUALIFIERS
 from training.planner.worlds import Class, Side, World
 
 MAX_CHOICES = 14
@@ -37,6 +38,7 @@ class Schema:
         self._strangers = rng.sample(strangers, 12)
         self._absent = {id(side.entry) for side in world.sides if chance(0.08)}
         self._labels: dict[int, tuple[bool, Phrase, Phrase]] = {}
+        self._echoing = pick((0.1, 0.4, 0.7))
         self._classes: dict[Class, tuple[Phrase, Phrase]] = {}
         self._offers: dict[Side, Offer] = {}
 
@@ -52,7 +54,7 @@ class Schema:
         return self._classes[kind]
 
     def _label(self, side: Side) -> tuple[bool, Phrase, Phrase]:
-        """Whether the relation is stored in the lexicon's direction, its label, and the label's context."""
+        """Whether the relation is stored in the lexicon's direction, its label, and its context."""
         if id(side.entry) not in self._labels:
             stored = side if side.forward else side.back
             if stored.back.labels and stored.target.sort == Sort.ENTITY and chance(0.3):
@@ -72,6 +74,42 @@ class Schema:
             )
         return self._labels[id(side.entry)]
 
+    def echo(self, text: Text, moves: list[Move]) -> None:
+        """People often use a schema's own words: now and then, relabel a relation to fit."""
+        for move in moves:
+            side = move.gold
+            if isinstance(side, Side) and side.labels + side.back.labels and chance(self._echoing):
+                said = {stem(word) for word, owner in text if owner is move and word not in FUNCTION_WORDS}
+                for _ in range(4):
+                    if not said.isdisjoint(map(stem, self._label(side)[1].keys)):
+                        break
+                    del self._labels[id(side.entry)]
+                    self._offers = {
+                        s: o
+                        for s, o in self._offers.items()
+                        if s.entry is not side.entry and s.target not in (side.source, side.target)
+                    }
+
+    @property
+    def words(self) -> Phrase:
+        """The words of the whole schema.
+
+        It may hold those of a withheld relation, as other classes' labels might.
+        """
+        labels = (
+            key
+            for side in self.world.sides[::2]
+            if id(side.entry) not in self._absent
+            for key in self._label(side)[1].keys
+        )
+        return self.lexicon.bag(
+            [*labels, *(key for kind in self.world.classes for key in self._class(kind)[0].keys)], 400
+        )
+
+    def _beyond(self, side: Side) -> Phrase:
+        sides = [s for s in side.target.sides if s is not side.back and id(s.entry) not in self._absent]
+        return self.lexicon.bag((key for s in sides for key in self._label(s)[1].keys), MAX_ONWARD_WORDS)
+
     def _wording(self, side: Side) -> str:
         label = pick(side.labels)
         verbs = [
@@ -88,16 +126,26 @@ class Schema:
             return f"has {pick(side.nouns)}" if side.nouns else f"is {pick(side.back.nouns)} of"
         if chance(0.03):
             return " ".join(word[: pick((3, 4))] for word in label.split())
-        return pick(side.nouns) if side.nouns and chance(0.15) else label
+        label = pick(side.nouns) if side.nouns and chance(0.15) else label
+        return (
+            f"{label} {pick(('value', 'score', 'total', 'num'))}" if side.is_scale and chance(0.08) else label
+        )
 
     def offer(self, side: Side) -> Offer:
         if side not in self._offers:
             forward, label, context = self._label(side)
             inverse = forward != side.forward
             sketch = Sketch(
-                side.target.sort, label, context, *self._class(side.target), *self._class(side.source), inverse,
-                many=side.many != chance(0.15), many_back=side.back.many != chance(0.15),
-            )  # fmt: skip
+                side.target.sort,
+                label,
+                context,
+                *self._class(side.target),
+                *self._class(side.source),
+                self._beyond(side),
+                inverse,
+                many=side.many != chance(0.15),
+                many_back=side.back.many != chance(0.15),
+            )
             self._offers[side] = Offer(sketch, (id(side.entry), side.forward))
         return self._offers[side]
 
@@ -192,14 +240,14 @@ class Schema:
         right, decoys = self.offer(gold), []
         if (gold.target.sort != Sort.ENTITY and move.op in _ON_SCALES) or gold.source.sort != Sort.ENTITY:
             return []
-        if gold.source is not gold.target and gold.target.sort == Sort.ENTITY and chance(0.2):
+        if gold.source is not gold.target and gold.target.sort == Sort.ENTITY and chance(0.33):
             back = self.offer(gold.back)
             sketch = right.sketch
             flipped = replace(
                 sketch, inverse=not sketch.inverse, many=sketch.many_back, many_back=sketch.many
             )
             decoys.append(Offer(flipped, back.edge) if chance(0.5) else back)
-        if at and move.op in (Op.FOLLOW, Op.LINK) and chance(0.3):
+        if at and move.op == Op.LINK and chance(0.4):
             first = pick(at.sides)
             seconds = [
                 side for side in first.target.sides if side.target is gold.target and side is not first.back
@@ -211,7 +259,7 @@ class Schema:
     def _narrowed(
         self, move: Move, right: Offer, target: Class, rivals: list[Offer], named: list[Class]
     ) -> tuple[Offer, list[Offer]]:
-        """Edges that lead to several classes are also offered narrowed to each class that the question names."""
+        """An edge that leads to several classes is also offered narrowed to those that are named."""
 
         def towards(offer: Offer, kind: Class, narrowed: bool) -> Offer:
             label, examples = self._class(kind)

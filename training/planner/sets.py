@@ -8,8 +8,8 @@ from answerpath.graph.moves import Op, Sort
 from answerpath.graph.words import NAME
 from training.planner import filters
 from training.planner.english import NoWording, Text, chance, pick, plural, say, weighted
-from training.planner.filters import Ranking
 from training.planner.phrases import Condition, Move, Phrase, by_role, name, noun, related, role, sharing
+from training.planner.rankings import Ranking, ranking
 from training.planner.worlds import Class, Side
 
 _IDLE_ADJECTIVES = (
@@ -110,7 +110,13 @@ class Description:
                 self.kind,
                 many,
             )
-        determiner = "the" if rank else "(the|the|the|||all|all the)" if many else "(the|the|the|the|a)"
+        determiner = (
+            "the"
+            if rank
+            else "(the|the|the|||all|all the|some|any)"
+            if many
+            else "(the|the|the|the|the|a|every)"
+        )
         return Phrase(
             say(self.owner, determiner + " {w}", w=self.words(many)), self.moves, self.kind, many, open=True
         )
@@ -148,16 +154,58 @@ class Writer:
         """A phrase that is about `hops` edges from its start."""
         phrase = self.start()
         while hops > 0:
-            description = self.onward(phrase, entities=True, share=hops > 1 and chance(0.2))
+            description = self.onward(phrase, entities=True, share=hops > 1 and chance(0.25))
             hops -= sum(move.op == Op.FOLLOW for move in description.moves[len(phrase.moves) :])
+            if chance(0.03):
+                self.by_another_role(description)
             if not self.plain and chance(0.2):
                 self.refine(description)
             phrase = description.phrase()
         return phrase
 
+    def unsaid(self, known: Phrase) -> Phrase:
+        """The same words, for what is one hop on: a country, say, standing for its cities."""
+        side = filters.link_of(known.kind)
+        if (
+            side.target.sort != Sort.ENTITY
+            or side.source is side.target
+            or (side.many and side.back.many and chance(0.6))
+        ):
+            raise NoWording
+        return Phrase(
+            known.text,
+            [*known.moves, Move(Op.FOLLOW, side, after=side.target)],
+            side.target,
+            known.many,
+            known.open,
+        )
+
+    def beyond_reach(self, kind: Class, middle: Class) -> Side:
+        """A side of `middle` that cannot be mistaken for one of `kind`."""
+        side = pick(middle.sides)
+        words = {*side.nouns, *side.labels}
+        if side.target is kind or any(
+            s.target is side.target or words & {*s.nouns, *s.labels} for s in kind.sides
+        ):
+            raise NoWording
+        return side
+
+    def by_another_role(self, description: Description) -> None:
+        """Name the set by a role that only some of its class have: `which directors were born in Kyoto`."""
+        sides = [s for s in description.kind.sides if s.back.nouns and s.target.sort == Sort.ENTITY]
+        sides = [s for s in sides if description.side and s.entry is not description.side.entry]
+        if sides and not description.head:
+            side = pick(sides)
+            description.owner, description.head, description.known = (
+                Move(Op.HAS, side),
+                role(side.back, False),
+                None,
+            )
+            description.moves.append(description.owner)
+
     def next_side(self, known: Phrase, entities: bool) -> Side:
         last = known.last_side
-        if last and chance(0.25):
+        if last and chance(0.13):
             return last.back
         if last and last.source is last.target and chance(0.3):
             return last
@@ -252,7 +300,7 @@ class Writer:
                 raise NoWording  # that name would be the start
             description.add(condition)
         if ranked:
-            description.rank(filters.ranking(kind))
+            description.rank(ranking(kind))
 
     def categorised(self, description: Description) -> None:
         """Name the set by an entity that stands for a category: `which violinists`."""

@@ -5,8 +5,11 @@ from __future__ import annotations
 import argparse
 import dbm.dumb
 import json
+import multiprocessing
 import time
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +17,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from answerpath.graph.lexicon import Lexicon
+from answerpath.graph.lexicon import Vectors
 from answerpath.graph.moves import MAX_MODES, MODES, Op
 from answerpath.graph.network import WEIGHTS
 from answerpath.graph.words import FUNCTION_WORDS, OPENING, SLOTS
@@ -26,9 +29,12 @@ from training.planner.questions import question
 from training.planner.samples import Sampler
 from training.planner.sets import Writer
 
+Batch = dict[str, np.ndarray]
+
 BATCH = 48
+REPLAYS, REPLAY_GAP = 2, 100
 RATE, DECAY = 4e-3, 0.05
-BLIND = 0.12  # questions read without their content words' vectors, so that structure and likeness must do
+BLIND = 0.1  # questions read without their content words' vectors, so that structure and likeness must do
 UNTRUSTED = 0.5  # moves scored without the learned match of word and label
 _TABLE_WORDS = [
     "also",
@@ -111,7 +117,7 @@ def losses(planner: Planner, batch: dict[str, Tensor]) -> tuple[Tensor, dict[str
 
     steps, row_step = batch["grounded"], batch["row_step"]
     ops, slots = batch["op"][steps], batch["slot"][steps]
-    covered = batch["marks"][steps, :, :2]
+    covered = batch["marks"][steps]
     marks = torch.cat([covered, functional.one_hot(slots, ids.shape[1])[..., None]], dim=-1)
     focus = planner.focus(
         words[steps], marks, torch.cat([batch["state"][steps], functional.one_hot(ops, len(Op))], dim=-1)
@@ -141,13 +147,30 @@ def losses(planner: Planner, batch: dict[str, Tensor]) -> tuple[Tensor, dict[str
     return sum(parts.values()) / BATCH, {name: part.item() / len(ids) for name, part in parts.items()}
 
 
+def in_another_process(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Generate on a second core."""
+    context = multiprocessing.get_context("fork")
+    queue = context.Queue(20)
+    context.Process(target=lambda: deque(map(queue.put, batches), maxlen=0), daemon=True).start()
+    while True:
+        yield queue.get()
+
+
+def replayed(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Each batch comes round a few times, well apart: generating one costs more than learning from it."""
+    recent: deque[Batch] = deque(maxlen=REPLAY_GAP * (REPLAYS - 1) + 1)
+    for batch in batches:
+        recent.appendleft(batch)
+        yield from islice(recent, 0, None, REPLAY_GAP)
+
+
 def principal_components(sampler: Sampler) -> np.ndarray:
     """The directions in which the words of generated questions differ most."""
     schemas = [sampler.schema() for _ in range(300)]
     words = {
         word for s in schemas for _ in range(8) for word, _ in question(Writer(s.world.classes, s.typed))[0]
     }
-    vectors = np.stack([sampler.lexicon.vector(word) for word in sorted(words)])
+    vectors = np.stack([sampler.lexicons[0].sense(word) for word in sorted(words)])
     return np.ascontiguousarray(np.linalg.svd(vectors, full_matrices=False)[2][:REDUCED].T)
 
 
@@ -155,17 +178,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--steps", type=int, default=16_000)
+    parser.add_argument("--steps", type=int, default=12_000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rng.seed(options.seed)
     np.random.seed(options.seed)
     torch.manual_seed(options.seed)
     torch.set_num_threads(1)
+    torch.backends.mkldnn.enabled = False  # it compiles and keeps kernels for each batch's shape
 
     vectors = _Vectors(models_folder() / "training" / "word-vectors")
-    sampler = Sampler(options.data, Lexicon(Encoder.load(), vectors, size=200_000))
+    sampler = Sampler(options.data, Vectors(Encoder.load(), vectors, size=200_000))
+    options.out.mkdir(parents=True, exist_ok=True)
+    np.save(options.out / "sense.npy", sampler.sense.astype(np.float16))
     table = ["", OPENING, *SLOTS, *sorted(FUNCTION_WORDS | set(_TABLE_WORDS))]
+    rng.seed(options.seed)
+    torch.manual_seed(options.seed)
     basis = principal_components(sampler)
     planner = Planner(len(table), torch.from_numpy(basis))
     optimiser = torch.optim.AdamW(
@@ -174,11 +202,14 @@ def main() -> None:
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, RATE, options.steps, pct_start=0.04, anneal_strategy="linear", cycle_momentum=False
     )
-    batches = sampler.batches(BATCH, {word: at for at, word in enumerate(table)}, basis)
+    batches = replayed(
+        in_another_process(sampler.batches(BATCH, {word: at for at, word in enumerate(table)}, basis))
+    )
     totals: Counter[str] = Counter()
     started = time.monotonic()
     for step in range(1, options.steps + 1):
-        loss, parts = losses(planner, {key: torch.from_numpy(array) for key, array in next(batches).items()})
+        batch = {key: torch.from_numpy(array) for key, array in next(batches).items()}
+        loss, parts = losses(planner, batch)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(planner.parameters(), 2.0)
@@ -189,7 +220,6 @@ def main() -> None:
             means = " ".join(f"{name} {total / 250:.3f}" for name, total in totals.items())
             print(f"step {step}: {means} ({time.monotonic() - started:.0f} s)", flush=True)
             totals.clear()
-            vectors.stored.sync()
         if step % 1000 == 0 or step == options.steps:
             export(planner, options.out)
             (options.out / "words.json").write_text(json.dumps(table) + "\n")

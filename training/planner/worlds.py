@@ -20,6 +20,9 @@ from answerpath.graph.moves import Sort
 from answerpath.graph.words import PREPOSITIONS
 from training.planner.english import Verb, chance, pick, rng, verb_lemma
 
+Entry = tuple[str | None, dict[str, Any]]
+"""A property's sort of value, or None for an entity, and its lexicon entry."""
+
 _VALUE_SORTS = {"number": Sort.NUMBER, "year": Sort.TIME, "date": Sort.TIME, "text": Sort.TEXT}
 _PROPERTY_SORTS = {"quantity": "number", "time": "date", "string": "text", "url": "text"}
 
@@ -119,10 +122,7 @@ def written_worlds(data: Path) -> list[World]:
 
 
 def _real_wordings(data: Path) -> dict[str, list[str]]:
-    """SimpleQuestions by property, with `{}` for the topic.
-
-    Those that the Wikidata benchmark holds are left out.
-    """
+    """SimpleQuestions by property, with `{}` for the topic, but for those in the Wikidata benchmark."""
     reported = {
         fold(record["question"])
         for path in (data / "graphs" / "wikidata").glob("*.jsonl.gz")
@@ -138,8 +138,8 @@ def _real_wordings(data: Path) -> dict[str, list[str]]:
     return wordings
 
 
-def property_entries(data: Path) -> list[tuple[str | None, dict[str, Any]]]:
-    """A lexicon entry for each Wikidata property, guessed from its label and aliases, with its sort of value."""
+def property_entries(data: Path) -> list[Entry]:
+    """A lexicon entry for each Wikidata property, guessed from its label and aliases."""
     entries = []
     for record in _records(data / "questions" / "wikidata-properties.jsonl.gz"):
         if record["datatype"] != "wikibase-item" and record["datatype"] not in _PROPERTY_SORTS:
@@ -176,7 +176,7 @@ def _wording(words: list[str]) -> tuple[str, str]:
     return ("unused" if lemma else "nouns"), " ".join(words)
 
 
-def property_world(entries: list[tuple[str | None, dict[str, Any]]], classes: list[Class]) -> World:
+def property_world(entries: list[Entry], classes: list[Class]) -> World:
     """Random properties between random classes.
 
     It makes no sense, so only the labels can explain a question.

@@ -8,6 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from answerpath.core.names import fold
 from answerpath.core.plan import Path
 from answerpath.graph.drafts import Draft
@@ -101,6 +104,14 @@ class Wording:
                 if span[at - 1] > 0.1 or self._stems[at - 1][0] == "<":
                     clues[f"uses {self._pairs[at - 1]}"] = share * 0.7
         return clues
+
+    def spans(
+        self, spans: NDArray[np.bool_], op: Op, option: Option, draft: Draft
+    ) -> tuple[list[tuple[str, ...]], Clues]:
+        """The keys of a span and of each that differs from it in one word, and the clues for choosing."""
+        changed = (spans[1:] != spans[0]).argmax(axis=1).tolist()
+        keys = [(f"{'leave' if spans[0, at] else 'take'} {self._stems[at]}",) for at in changed]
+        return [(), *keys], {"": 0.5, f"{op.name} {draft.hops}": 1.0, f"along {_path(option.path)}": 1.5}
 
     @staticmethod
     def mode(clues: Clues, option: Option, draft: Draft) -> Clues:

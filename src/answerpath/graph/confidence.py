@@ -31,7 +31,7 @@ _TINY = 1e-9
 
 @cache
 def shipped(model: str) -> Calibration:
-    """The weights of `right` or `unanswerable`."""
+    """The weights of `right`, of `unanswerable`, or of the `flaws` of a draft's wording."""
     weights: Calibration = json.loads(CALIBRATION_FILE.read_bytes())[model]
     return weights
 
@@ -58,7 +58,7 @@ def signs(planning: Planning) -> Signs:
         and typed[:1].isupper()
         and typed != "I"
     ]
-    names = reading.names.values()
+    names, wording = reading.names.values(), draft.wording or {}
     return {
         "": 1.0,
         "probability": best.probability,
@@ -67,12 +67,16 @@ def signs(planning: Planning) -> Signs:
         "dead ends": float(np.clip(math.log((dead + _TINY) / (best.probability + _TINY)), -6, 8)) / 3,
         "doubt": float(np.clip(max((move.doubt for move in chosen), default=-6), -6, 6)) / 3,
         "likeness": min((move.likeness for move in chosen), default=0.5) * 2,
+        "words unmatched": min(wording.get("words unmatched", 0), 1.5),
+        "worst word": wording.get("worst word", 0) * 2,
+        "turns back": wording.get("ends turning back", 0),
+        "silent hops": min(wording.get("silent hops", 0), 1),
         "moves": len(chosen) / 2,
         "words left": min(len(left), 3) / 2,
         "capitals left": float(bool(loose) and any(map(str.islower, reading.typed))),
         "reading behind": min(planning.readings[0].score - reading.score, 6) / 3,
         "weak name": max(0.0, 2 - min((mention.score for mention in names), default=2)) / 2,
-        "inexact name": float(any(mention.how in ("part", "near") for mention in names)),
+        "inexact name": float(any(mention.is_guess for mention in names)),
         "no name": float(not names),
         "empty": float(not best.result.terms or any(move.lacked for move in chosen)),
     }

@@ -30,7 +30,7 @@ def refusal(planner: Planner, planning: Planning) -> str:
     """Which name the graph lacks, or which relation, or else which words were not understood."""
     end = planning.dead_ends[0] if planning.dead_ends else None
     reading = end.draft.reading if end else planning.readings[0]
-    guessed = [m for m in reading.names.values() if m.how in ("part", "near") and m.score < 1]
+    guessed = [m for m in reading.names.values() if m.is_guess and m.score < 1]
     unknown = planner.linker.unlinked(
         planning.question, [m for m in reading.names.values() if m not in guessed]
     )
@@ -193,7 +193,7 @@ def describe(graph: Graph, terms: Sequence[Term]) -> list[str]:
 def why_it_lost(planner: Planner, winner: Outcome, rival: Outcome) -> str:
     """The first point at which a rival plan parts from the best."""
     best, other = winner.drafts[0], rival.drafts[0]
-    if other.reading is not best.reading:
+    if {m.text for m in other.reading.names.values()} != {m.text for m in best.reading.names.values()}:
         names = [mention.text for mention in other.reading.names.values()]
         return (
             f"it takes {_quoted(names, 'and')} for the names in the question"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from answerpath.graph.lessons import Decision
 
 Mask = NDArray[np.bool_]
+Trail = tuple[tuple["Decision", int], ...]
+"""The decisions that led to a draft, each with the alternative taken. Kept only for learning."""
 _TRUE = Term("true", Kind.BOOLEAN)
 _OF_TARGETS = (Op.TALLY, Op.TOP_COUNT, Op.HAS, Op.COLUMN)
 
@@ -37,7 +39,6 @@ class Move:
     mode: str = ""
     terms: tuple[Term, ...] = ()
     lacked: bool = False  # the set has no such edge
-    fit: float = 0.0  # the log-probability of the option
     doubt: float = 0.0  # the log-odds that nothing fits, against this option
     likeness: float = 1.0  # of the option's label or target to the move's own words
 
@@ -54,7 +55,8 @@ class Draft:
     moves: tuple[Move, ...] = ()
     columns: tuple[p.Column, ...] = ()
     flaws: float = 0.0  # the part of a finished draft's score that no decision accounts for
-    decisions: tuple[tuple[Decision, int], ...] = ()
+    wording: Mapping[str, float] | None = None  # a finished draft's `wording_flaws`
+    trail: Trail = ()
 
     @property
     def last_path(self) -> Path:
@@ -74,7 +76,7 @@ def nodes(*terms: Term) -> Plan:
     return Plan(p.Nodes(terms))
 
 
-def advance(draft: Draft, move: Move, score: float, options: Options) -> Draft:
+def advance(draft: Draft, move: Move, options: Options) -> Draft:
     """The draft after a move."""
     plan, sort, columns, option = draft.plan, draft.sort, draft.columns, move.option
     defined = [term for at, term in draft.reading.terms.items() if move.span[at]]
@@ -105,7 +107,6 @@ def advance(draft: Draft, move: Move, score: float, options: Options) -> Draft:
     return replace(
         draft,
         covered=draft.covered | move.span,
-        score=score,
         plan=plan,
         sort=sort,
         moves=(*draft.moves, move),
@@ -179,6 +180,9 @@ def _refine(plan: Plan, move: Move, option: Option, reading: Reading, targets: P
         case Op.COMPARE if value:
             bound = value.last if value.last and operator in (">", "<=") else value.value
             return plan.then(p.Where(path, p.Compare(operator, bound)))
+        case Op.COMPARE:
+            average = Plan(p.Having(path[0]), (), p.Aggregate("average", path))
+            return plan.then(p.Where(path, p.Compare(operator, average)))
         case Op.RIVAL:
             rival = nodes(*move.terms)
             plan = plan.then(p.Where(path, p.Compare(operator, rival.then(p.Follow(path)))))

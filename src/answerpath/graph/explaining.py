@@ -9,8 +9,10 @@ from answerpath.core.matching import Gold
 from answerpath.core.plan import Edge, Plan
 from answerpath.graph.drafts import Draft, nodes
 from answerpath.graph.lessons import Lessons
+from answerpath.graph.network import Network
 from answerpath.graph.planner import Planner, agreement
-from answerpath.graph.search import Effort
+from answerpath.graph.scoring import Judge
+from answerpath.graph.search import Effort, Search
 
 GOOD_ENOUGH = 0.6
 """The F1 at which a plan explains an example. Known answers are often not quite complete."""
@@ -36,7 +38,12 @@ class Case:
 
 def explain(planner: Planner, case: Case, lessons: Lessons | None, effort: Effort) -> None:
     """Search, trying first the edges that lead to the known answers."""
-    search = planner.search(lessons, record=True, favoured=_edges_into(planner, case.example))
+    search = Search(
+        planner.options,
+        Network.load(),
+        Judge(lessons, record=True),
+        favoured=_edges_into(planner, case.example),
+    )
     found: list[tuple[float, Draft]] = []
     case.near = []
     for draft in search.drafts(planner.read(case.example.question, lessons).readings, effort):

@@ -49,7 +49,7 @@ def fit(cases: Sequence[Case], seed: int = 0) -> Lessons:
     taken: dict[Decision, set[int]] = {}
     seen: Counter[str] = Counter()
     for case in cases:
-        steps = [step for draft in case.drafts for step in draft.decisions]
+        steps = [step for draft in case.drafts for step in draft.trail]
         seen.update({clue for decision, _ in steps for clue in decision.context})
         for decision, chosen in steps:
             taken.setdefault(decision, set()).add(chosen)
@@ -69,7 +69,7 @@ def fit(cases: Sequence[Case], seed: int = 0) -> Lessons:
         for case in order.sample(cases, len(cases)):
             trainer.step(case, prepared)
     weights = np.where(abs(trainer.weights) > _NEGLIGIBLE, trainer.weights, 0).reshape(len(clues), len(keys))
-    return Lessons(clues, keys, weights, tuple(trainer.trust))
+    return Lessons(clues, keys, weights, tuple(trainer.trust), len(cases))
 
 
 def _alternatives(decision: Decision, chosen: set[int], wanted: set[str]) -> list[int]:
@@ -110,7 +110,7 @@ class _Trainer:
 
     def step(self, case: Case, prepared: dict[Decision, _Prepared]) -> None:
         paths = [
-            [(prepared[decision], prepared[decision].places[chosen]) for decision, chosen in draft.decisions]
+            [(prepared[decision], prepared[decision].places[chosen]) for decision, chosen in draft.trail]
             for draft in case.drafts
         ]
         chances = {one: self._chances(one) for one in {one: None for path in paths for one, _ in path}}

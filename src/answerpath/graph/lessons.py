@@ -27,6 +27,7 @@ class Question(IntEnum):
     OPERATION = 1
     CHOICE = 2
     MODE = 3
+    SPAN = 4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,6 +57,7 @@ class Lessons:
     keys: Mapping[str, int] = field(default_factory=dict)
     weights: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     trust: tuple[float, ...] = (1.0,) * len(Question)
+    examples: int = 0
     terms: Mapping[str, str] = field(default_factory=dict)
     calibration: Calibration | None = None
 
@@ -75,6 +77,7 @@ class Lessons:
             "clues": list(self.clues),
             "keys": list(self.keys),
             "trust": self.trust,
+            "examples": self.examples,
             "terms": dict(self.terms),
             "calibration": self.calibration,
         }
@@ -95,4 +98,12 @@ class Lessons:
             weights = np.zeros((len(header["clues"]), len(header["keys"])), np.float32)
             weights.flat[arrays["places"]] = arrays["values"]
         clues, keys = ({name: at for at, name in enumerate(header[part])} for part in ("clues", "keys"))
-        return Lessons(clues, keys, weights, tuple(header["trust"]), header["terms"], header["calibration"])
+        return Lessons(
+            clues,
+            keys,
+            weights,
+            tuple(header["trust"]),
+            header["examples"],
+            header["terms"],
+            header["calibration"],
+        )

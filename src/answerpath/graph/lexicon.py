@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -16,15 +17,17 @@ SIMILARITIES = 3
 """For a word and a phrase: cosine with the whole phrase, with its nearest word, and a match in spelling."""
 
 _SUFFIXES = ("s", "ed", "ing", "er", "est", "ly")
-SHAPE = len(_SUFFIXES) + 3
+SHAPE = len(_SUFFIXES) + 5
+"""A word's ending, whether it is a function word or a low end, its rarity, and its best match in the schema.
+"""
 
 _FUNCTION_WORD_WEIGHT = 0.15
-_ABBREVIATION = 0.7  # a spelling match by prefix, initials or consonants, against 1 for the same stem
+_PARTIAL = 0.7  # a spelling match by abbreviation or by part of a compound, against 1 for the same stem
 _MAX_LABEL_WORDS = 10
 _ZERO = np.zeros(DIMENSION, np.float32)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Phrase:
     """A label as the planner compares it. `vectors` has the whole phrase, then each of `keys`."""
 
@@ -32,25 +35,27 @@ class Phrase:
     keys: tuple[str, ...]  # the words that carry meaning; never none
     vectors: Floats
 
+    @cached_property
+    def spellings(self) -> dict[str, list[int]]:
+        """The rows of `vectors`, by each spelling under which a question's word can match them."""
+        found: dict[str, list[int]] = {}
+        for row, key in enumerate(self.keys, 1):
+            for spelling in (f"={stem(key)}", f"~{key}", *(f">{part}" for part in _parts(stem(key)))):
+                found.setdefault(spelling, []).append(row)
+        return found
+
 
 NO_PHRASE = Phrase((), ("",), np.zeros((2, DIMENSION), np.float32))
 
 
-class Lexicon:
-    """Vectors of single words.
-
-    Each is encoded once, out of context, so a warm question needs no pass at all.
-    """
+class Vectors:
+    """Each text is encoded once, out of context, so a warm question needs no pass of the encoder at all."""
 
     def __init__(self, encoder: Encoder, cache: ByteCache | None = None, size: int = 20_000) -> None:
-        self.encoder = encoder
-        self._cache = cache
-        self.vector = lru_cache(maxsize=size)(self._vector)
-        self.shape = lru_cache(maxsize=size)(self._shape)
-        self.phrase = lru_cache(maxsize=size)(self._phrase)
-        self.examples = lru_cache(maxsize=size)(self._examples)
+        self.encoder, self.size, self._cache = encoder, size, cache
+        self.of = lru_cache(maxsize=size)(self._of)
 
-    def _vector(self, text: str) -> Floats:
+    def _of(self, text: str) -> Floats:
         if text == OPENING or text in SLOTS:
             return _ZERO
         key = f"{self.encoder.name} {text}"
@@ -61,52 +66,97 @@ class Lexicon:
                 self._cache.put(key, stored)
         return np.frombuffer(stored, "<f2").astype(np.float32)
 
+
+class Lexicon:
+    """Words and labels by their sense.
+
+    `sense` is a trained affine map, with its offset as the last row. It brings together the words that people
+    use for one relation, such as `wrote` and `author`.
+    """
+
+    def __init__(self, vectors: Vectors, sense: Floats) -> None:
+        self.vectors, self._sense = vectors, sense
+        keep = lru_cache(maxsize=vectors.size)
+        self.sense = keep(self._sense_of)
+        self.shape = keep(self._shape)
+        self.phrase = keep(self._phrase)
+        self.examples = keep(self._examples)
+        self._bag = lru_cache(maxsize=2000)(self._bag_of)
+
+    def _sense_of(self, text: str) -> Floats:
+        vector = self.vectors.of(text)
+        return _ZERO if vector is _ZERO else unit(vector @ self._sense[:-1] + self._sense[-1])
+
     def _shape(self, word: str) -> tuple[float, ...]:
-        rarity = 0.0 if word.startswith("<") else self.encoder.rarity(word)
-        return (*(word.endswith(end) for end in _SUFFIXES), word in FUNCTION_WORDS, is_low(word), rarity)
+        rarity = 0.0 if word.startswith("<") else self.vectors.encoder.rarity(word)
+        return (
+            *(word.endswith(end) for end in _SUFFIXES),
+            word in FUNCTION_WORDS,
+            is_low(word),
+            rarity,
+            0,
+            0,
+        )
 
     def _phrase(self, label: str) -> Phrase:
         words = words_of(label)[-_MAX_LABEL_WORDS:]
         if not words:
             return NO_PHRASE
         keys = tuple(word for word in words if word not in FUNCTION_WORDS) or words
-        whole = sum((self.vector(w) * (1 if w in keys else _FUNCTION_WORD_WEIGHT) for w in words), _ZERO)
-        return Phrase(words, keys, np.stack([unit(whole), *map(self.vector, keys)]))
+        whole = sum((self.sense(w) * (1 if w in keys else _FUNCTION_WORD_WEIGHT) for w in words), _ZERO)
+        return Phrase(words, keys, np.stack([unit(whole), *map(self.sense, keys)]))
 
     def _examples(self, names: tuple[str, ...]) -> Phrase:
-        """A few names as one phrase: it tells what sort of thing they are where no type is declared."""
+        """A few names as one phrase, and any word that they share: it tells what sort of thing they are."""
         if not names:
             return NO_PHRASE
-        vector = self.vector(", ".join(name[:40] for name in names[:4]))
-        return Phrase((), ("",), np.stack([vector, vector]))
+        whole = self.sense(examples_text(names))
+        counts = Counter(word for name in names for word in dict.fromkeys(words_of(name[:40])))
+        shared = tuple(
+            w for w, count in counts.items() if count > 1 and w.isalpha() and w not in FUNCTION_WORDS
+        )
+        return Phrase((), ("", *shared), np.stack([whole, whole, *map(self.sense, shared)]))
+
+    def bag(self, labels: Iterable[str], limit: int) -> Phrase:
+        """The words of several labels as one phrase, up to a limit."""
+        words = dict.fromkeys(
+            word for label in labels for word in words_of(label) if word not in FUNCTION_WORDS
+        )
+        return self._bag(tuple(sorted(list(words)[:limit])))
+
+    def _bag_of(self, keys: tuple[str, ...]) -> Phrase:
+        if not keys:
+            return NO_PHRASE
+        vectors = np.array([_ZERO, *map(self.sense, keys)])
+        vectors[0] = unit(vectors.sum(axis=0))
+        return Phrase((), keys, vectors)
+
+
+def examples_text(names: Sequence[str]) -> str:
+    return ", ".join(name[:40] for name in names[:4])
 
 
 class Matcher:
-    """The words of one question, and their likeness to each phrase asked about so far."""
+    """The words of one question, and their likeness to each phrase asked about so far.
 
-    def __init__(self, lexicon: Lexicon, words: Sequence[str]) -> None:
+    `schema` holds the words of all the graph's labels.
+    """
+
+    def __init__(self, lexicon: Lexicon, words: Sequence[str], schema: Phrase) -> None:
         self.words = words
-        self.vectors = np.stack([lexicon.vector(word) for word in words])
-        self.shapes = np.array([lexicon.shape(word) for word in words], np.float32)
+        self.vectors = np.array([lexicon.vectors.of(word) for word in words])
+        self._senses = np.array([lexicon.sense(word) for word in words]).T
         self.similarities = np.zeros((1, len(words), SIMILARITIES), np.float32)
         """By phrase row, word and measure."""
         self.recall = np.zeros((1, 2), np.float32)
         """By phrase row: how well the question holds the phrase's words, on average and at worst."""
         self._rows = {NO_PHRASE: 0}
-        self._stems: dict[str, list[int]] = {}
-        self._abbreviations: dict[str, list[int]] = {}
-        content = [at for at, word in enumerate(words) if word not in FUNCTION_WORDS and word[0] != "<"]
-        self.content = np.zeros(len(words), bool)
-        self.content[content] = True
-        for order, at in enumerate(content):
-            self._stems.setdefault(stem(words[at]), []).append(at)
-            for short in _short_forms(words[at]):
-                self._abbreviations.setdefault(short, []).append(at)
-            for length in range(2, min(4, len(content) - order) + 1):
-                run = content[order : order + length]
-                self._abbreviations.setdefault("".join(words[i][0] for i in run), []).extend(run)
-            if at + 1 < len(words):
-                self._stems.setdefault(stem(words[at] + words[at + 1]), []).extend((at, at + 1))
+        self.content = np.array([word not in FUNCTION_WORDS and word[0] != "<" for word in words])
+        self._spellings = _spellings(words, np.flatnonzero(self.content).tolist())
+        self.shapes = np.array([lexicon.shape(word) for word in words], np.float32)
+        (row,) = self.rows([schema])
+        self.shapes[:, -2:] = self.similarities[row, :, 1:]
+        self.in_schema = self.shapes[:, -2:].max(axis=1)
 
     def rows(self, phrases: Sequence[Phrase]) -> list[int]:
         """Where each phrase stands in `similarities` and `recall`."""
@@ -116,19 +166,17 @@ class Matcher:
         return [known[phrase] for phrase in phrases]
 
     def _measure(self, phrases: list[Phrase]) -> None:
-        cosines = np.concatenate([phrase.vectors for phrase in phrases]) @ self.vectors.T
+        cosines = np.concatenate([phrase.vectors @ self._senses for phrase in phrases])
         spelling = np.zeros_like(cosines)
         starts, row = [], 0
         for phrase in phrases:
             self._rows[phrase] = len(self._rows)
             starts.append(row)
-            row += 1
-            for key in phrase.keys:
-                if key in self._abbreviations:
-                    spelling[row, self._abbreviations[key]] = _ABBREVIATION
-                if (root := stem(key)) in self._stems:
-                    spelling[row, self._stems[root]] = 1
-                row += 1
+            for common in self._spellings.keys() & phrase.spellings.keys():
+                for key in phrase.spellings[common]:
+                    for at, strength in self._spellings[common]:
+                        spelling[row + key, at] = max(spelling[row + key, at], strength)
+            row += len(phrase.vectors)
         first = np.array(starts)
         whole = cosines[first]
         cosines[first] = 0
@@ -142,16 +190,37 @@ class Matcher:
         self.recall = np.concatenate([self.recall, recall])
 
 
+def _spellings(words: Sequence[str], content: list[int]) -> dict[str, list[tuple[int, float]]]:
+    """The words that a label's word matches, and how well, by its stem (=), itself (~) or a part (>)."""
+    found: dict[str, list[tuple[int, float]]] = {}
+    for order, at in enumerate(content):
+        for spelling, strength in _own_spellings(words[at]):
+            found.setdefault(spelling, []).append((at, strength))
+        for length in range(2, min(4, len(content) - order) + 1):
+            run = content[order : order + length]
+            found.setdefault("~" + "".join(words[i][0] for i in run), []).extend((i, _PARTIAL) for i in run)
+        if at + 1 < len(words):
+            found.setdefault(f"={stem(words[at] + words[at + 1])}", []).extend(((at, 1), (at + 1, 1)))
+    return found
+
+
 @lru_cache(maxsize=50_000)
-def _short_forms(word: str) -> frozenset[str]:
-    """How a schema might shorten the word: `quantity` as qua, quan…, qnt or qty."""
+def _own_spellings(word: str) -> tuple[tuple[str, float], ...]:
+    """Among them, how a schema might shorten the word: `quantity` as qua, quan…, qnt or qty."""
     consonants = word[0] + "".join(letter for letter in word[1:] if letter not in "aeiou")
-    forms = {word[:length] for length in range(3, len(word))}
+    short = {word[:length] for length in range(3, len(word))}
     if len(consonants) >= 3:
-        forms |= {
+        short |= {
             consonants,
             consonants[:3],
             consonants[0] + consonants[-2:],
             consonants[:2] + consonants[-1],
         }
-    return frozenset(forms)
+    root = stem(word)
+    partial = (*(f"~{form}" for form in short), f">{root}", *(f"={part}" for part in _parts(root)))
+    return (f"={root}", 1.0), *((spelling, _PARTIAL) for spelling in partial)
+
+
+def _parts(root: str) -> list[str]:
+    """What a compound might be made of: `birthplac` of birth and plac."""
+    return [part for cut in range(4, len(root) - 3) for part in (root[:cut], root[cut:])]

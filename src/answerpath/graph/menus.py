@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from answerpath.core.graph import Frontier
 from answerpath.core.plan import Edge
 from answerpath.core.records import Role
 from answerpath.graph.lexicon import Matcher
-from answerpath.graph.moves import ITSELF, SCALES, Op, Sort
+from answerpath.graph.moves import ITSELF, NOTHING, SCALES, Op, Sort
 from answerpath.graph.options import Option, Options
-from answerpath.graph.words import FUNCTION_WORDS, OPERATOR_WORDS, stem
+from answerpath.graph.places import Place
+from answerpath.graph.words import FUNCTION_WORDS, stem
 
 # Added to a choice's logit.
 _LACKED = -2.5  # an edge that the set lacks, though others like it have it
@@ -24,25 +24,13 @@ _BY_SHARE, _LEAST_SHARE = 0.4, -2.0  # by the log of the share of the set that h
 _PEER_SHARE = 0.2  # peers that must have an edge for its lack to be worth reporting
 _MAX_LACKED, _MAX_PAIRS, _MAX_FROM_ANYTHING = 16, 12, 60
 _FEW_TYPES = 80  # up to this many are compared with the question by meaning, and more only by spelling
-_LIKE_TYPE = 0.62  # cosine
+_LIKE_TYPE = 0.55  # cosine
 _NEARLY_ALL = 0.98
 
 Menu = list[tuple[Option, float]]
 """Options, each with what its place adds to its logit."""
 
-SELF = Option(ITSELF)
-
-
-@dataclass(eq=False)
-class Place:
-    """A set as the menus see it. `peers` are the edges that led to it, or that lead to its one entity."""
-
-    edges: Mapping[Edge, float]
-    types: Mapping[str, float]
-    peers: Sequence[Edge]
-    named: bool = False  # it is a name's entity, so its own label may be asked for
-    menu: Menu | None = None
-    lacked: frozenset[Edge] = frozenset()
+SELF, NO_OPTION = Option(ITSELF), Option(NOTHING)
 
 
 class Menus:
@@ -50,9 +38,9 @@ class Menus:
 
     def __init__(self, options: Options, matcher: Matcher) -> None:
         self._options, self._matcher = options, matcher
-        self._content = [word for word in matcher.words if word not in FUNCTION_WORDS and word[0] != "<"]
-        self._stems = frozenset(map(stem, self._content))
+        self._stems = frozenset(stem(word) for word in matcher.words if word not in FUNCTION_WORDS)
         self._types = self._named_types()
+        self._menus: dict[Place, Menu] = {}
 
     def _named_types(self) -> list[tuple[str, str]]:
         """The types that the question has a word for, each with the name that matched."""
@@ -114,19 +102,17 @@ class Menus:
         ]
 
     def _outward(self, place: Place) -> Menu:
-        if place.menu is None:
+        if place not in self._menus:
             options = self._options
             shares = {
                 edge: share
                 for edge, share in place.edges.items()
                 if options.usable(edge) and (place.named or options.role(edge) != Role.LABEL)
             }
-            place.lacked = frozenset(self._lacked(place))
             priors = {edge: max(_BY_SHARE * math.log(share), _LEAST_SHARE) for edge, share in shares.items()}
-            priors |= dict.fromkeys(sorted(place.lacked), _LACKED)
-            menu = self._entries(priors)
-            place.menu = menu + self._unsaid_hops(menu)
-        return place.menu
+            priors |= dict.fromkeys(self._lacked(place), _LACKED)
+            self._menus[place] = self._entries(priors)
+        return self._menus[place]
 
     def _lacked(self, place: Place) -> list[Edge]:
         options = self._options
@@ -164,25 +150,6 @@ class Menus:
             menu += [(option, prior) for option in found]
         return menu
 
-    def _unsaid_hops(self, menu: Menu) -> Menu:
-        """Two edges, where the second fits a word that no single edge fits: the country of a firm that has a
-        city.
-        """
-        options = self._options
-        unmatched = {stem(word) for word in self._content if word not in OPERATOR_WORDS}
-        for option, prior in menu:
-            if prior > _LACKED:
-                unmatched -= option.sketch.stems
-        pairs: Menu = []
-        for first, prior in menu if unmatched else ():
-            sketch = first.sketch
-            if sketch.sort != Sort.ENTITY or sketch.many or prior <= _LACKED or first.type or first.prior:
-                continue
-            for second in options.beyond(first.path[-1]):
-                if not second.sketch.many and not unmatched.isdisjoint(second.sketch.stems):
-                    pairs.append((options.joined(first, second), prior + _UNSAID_HOP))
-        return pairs[:_MAX_PAIRS]
-
     def _links(self, place: Place, targets: Sequence[Frontier]) -> Menu:
         """The ways from a set to a name's entities."""
         options = self._options
@@ -203,10 +170,9 @@ class Menus:
             and option.sketch.edges == 1
             and self._leads_to_like(option.path[-1], arrivals)
         ]
+        offered = {option.path[0] for option, _ in menu}
         missing = [
-            edge
-            for edge in sorted(arrivals)
-            if edge not in place.edges and edge not in place.lacked and options.role(edge) == Role.PLAIN
+            edge for edge in sorted(arrivals) if edge not in offered and options.role(edge) == Role.PLAIN
         ]
         lacked += self._entries(
             {edge: _LACKED for edge in missing if place.named and len(missing) <= _MAX_LACKED}

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from answerpath.graph.lexicon import NO_PHRASE, SIMILARITIES, Matcher, Phrase
-from answerpath.graph.words import NAME, NUMBER, OPENING, PREPOSITIONS, SLOTS, TEXT, TIME, stem
+from answerpath.graph.words import NAME, NUMBER, OPENING, PREPOSITIONS, SLOTS, TEXT, TIME
 from answerpath.models.encoder import Floats
 
 
@@ -30,7 +30,7 @@ class Op(IntEnum):
     FOLLOW = 7
     LINK = 8  # keep what is related to a name
     HAS = 9
-    COMPARE = 10  # a value against a number or date
+    COMPARE = 10  # a value against a number or date, or with neither against the average
     RIVAL = 11  # a value against a name's value
     TALLY = 12
     CONTAINS = 13
@@ -50,7 +50,7 @@ ARGUMENTS = dict.fromkeys(Op, (OPENING,)) | {
     Op.ENTITY: (NAME,),
     Op.LINK: (NAME,),
     Op.RIVAL: (NAME,),
-    Op.COMPARE: (NUMBER, TIME),
+    Op.COMPARE: (NUMBER, TIME, OPENING),
     Op.TALLY: (NUMBER,),
     Op.CONTAINS: (TEXT,),
     Op.TOP: (OPENING, NUMBER),
@@ -87,16 +87,18 @@ class Sort(IntEnum):
 
 
 SCALES = (Sort.NUMBER, Sort.TIME)
-PHRASES = 6
+PHRASES = 7
 FLAGS = len(Sort) + 17
-HINTS = 7
+HINTS = 11
+MAX_ONWARD_WORDS = 30
 STATE = len(Sort) + len(Op) + 2
 TIES = 2  # whether a choice repeats the last edge, and whether it walks it back
-LIKENESS = PHRASES * SIMILARITIES + 5
+LIKENESS = PHRASES * SIMILARITIES + 6
 RECALL = 6
 _CONTESTED = np.array(
-    [0, 1, 2, 7, 9]
+    [0, 1, 2, 7, 9, 19]
 )  # measures of the label and the target, also given against the best rival's
+_CONTEXT = 0.7  # a match with a label's context, against one with the label
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +112,7 @@ class Sketch:
     target_examples: Phrase = NO_PHRASE
     source: Phrase = NO_PHRASE
     source_examples: Phrase = NO_PHRASE
+    onward: Phrase = NO_PHRASE  # the words of the labels that lead on from what it leads to
     inverse: bool = False
     edges: int = 1  # none for a type, an entity or the node itself
     narrowed: bool = False  # it keeps only one of the types that its edge leads to
@@ -118,12 +121,8 @@ class Sketch:
 
     @cached_property
     def phrases(self) -> tuple[Phrase, ...]:
-        return self.label, self.context, self.target, self.target_examples, self.source, self.source_examples
-
-    @cached_property
-    def stems(self) -> frozenset[str]:
-        """Of the words that name it or what it leads to."""
-        return frozenset(stem(key) for key in self.label.keys + self.target.keys if key)
+        ends = self.target, self.target_examples, self.source, self.source_examples
+        return self.label, self.context, *ends, self.onward
 
     @cached_property
     def flags(self) -> Floats:
@@ -183,18 +182,20 @@ def best_likeness(matcher: Matcher, sketch: Sketch, span: NDArray[np.bool_]) -> 
 
     With no word that carries meaning, one half.
     """
-    own = span & matcher.content
-    return float(matcher.similarities[matcher.rows(sketch.phrases[:3])][:, own].max()) if own.any() else 0.5
+    own, rows = span & matcher.content, matcher.rows(sketch.phrases[:4])
+    return float(matcher.similarities[rows][:, own].max()) if own.any() else 0.5
 
 
 def hints(matcher: Matcher, sketches: Sequence[Sketch], rows: NDArray[np.intp]) -> Floats:
-    """For each word: its best match among the labels on offer, among those of scales, and among types."""
+    """For each word: its best match among labels on offer, scales, targets, and what lies beyond."""
     best = np.zeros((len(matcher.words), HINTS), np.float32)
     if sketches:
         labels = matcher.similarities[rows[:, 0]]
-        best[:, :3] = labels.max(axis=0)
+        best[:, :3] = np.maximum(labels.max(axis=0), matcher.similarities[rows[:, 1]].max(axis=0) * _CONTEXT)
         best[:, 3:5] = labels[[sketch.sort in SCALES for sketch in sketches], :, 1:].max(axis=0, initial=0)
-        best[:, 5:] = matcher.similarities[rows[:, 2], :, 1:].max(axis=0)
+        best[:, 5:] = (
+            matcher.similarities[rows[:, (2, 3, 6)], :, 1:].max(axis=0).transpose(1, 0, 2).reshape(-1, 6)
+        )
     return best
 
 

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from answerpath.graph.lexicon import Matcher
 from answerpath.graph.moves import MODES, Op, Sketch
@@ -36,6 +35,7 @@ class Network:
         self._describe, self._read, self._propose, self._ground = (
             open_session(folder / f"{name}.onnx") for name in ("describe", "read", "propose", "ground")
         )
+        self.sense: Floats = np.load(folder / "sense.npy").astype(np.float32)
         self._table = {word: at for at, word in enumerate(json.loads((folder / "words.json").read_bytes()))}
 
     @staticmethod
@@ -58,10 +58,12 @@ class Network:
         words: Floats = self._read.run(None, inputs)[0]
         return words
 
-    def propose(self, words: Floats, marks: Floats, state: Floats, allowed: NDArray[np.bool_]) -> Floats:
-        """The log-probability of each operation (column) with each word as its argument (row)."""
-        logits = self._propose.run(None, {"words": words, "marks": marks[None], "state": state[None]})[0][0]
-        return log_softmax(np.where(allowed, logits, -1e4).ravel()).reshape(allowed.shape)
+    def propose(self, words: Floats, marks: Floats, state: Floats) -> Floats:
+        """The logit of each operation (column) with each word as its argument (row)."""
+        logits: Floats = self._propose.run(
+            None, {"words": words, "marks": marks[None], "state": state[None]}
+        )[0][0]
+        return logits
 
     def ground(
         self,
@@ -73,9 +75,7 @@ class Network:
         likeness: Floats,
         extras: Floats,
     ) -> tuple[Floats, Floats, Floats]:
-        """For each choice: its logit, the log-probability of each mode, and the logit that it uses up each
-        word.
-        """
+        """For each choice: its logit, those of its modes, and for each word the logit that it uses it up."""
         inputs = {
             "words": words,
             "marks": marks[None],
@@ -86,4 +86,4 @@ class Network:
             "trust": TRUST,
         }
         judged, spans = self._ground.run(None, inputs)
-        return judged[:, 0], log_softmax(judged[:, 1 : 1 + len(MODES[op])]), spans
+        return judged[:, 0], judged[:, 1 : 1 + len(MODES[op])], spans

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from answerpath.core.graph import Frontier, Graph, Profile
+from answerpath.core.graph import Frontier, Graph, Profile, Relation
 from answerpath.core.names import fold, local_name
 from answerpath.core.plan import Edge, Having, Instances, Path, Start
 from answerpath.core.records import Role
@@ -18,7 +18,7 @@ from answerpath.core.settings import Vocabulary
 from answerpath.core.terms import Kind
 from answerpath.graph.lexicon import NO_PHRASE, Lexicon, Phrase
 from answerpath.graph.literals import YEARS
-from answerpath.graph.moves import SCALES, Sketch, Sort
+from answerpath.graph.moves import MAX_ONWARD_WORDS, SCALES, Sketch, Sort
 from answerpath.graph.words import FUNCTION_WORDS, stem, words_of
 from answerpath.models.encoder import Floats
 
@@ -30,10 +30,14 @@ _SORTS = {
     Kind.BOOLEAN: Sort.BOOLEAN,
 }
 _NAMESPACED = re.compile(r"/?[a-z]\w+(?:(?:\.\.|\./|[./])[a-z]\w+){2,}")
+_KEY_WORDS = ("id", "key", "ref", "code", "fk")  # `supplier_id` is also offered as `supplier`
+_ONTOLOGY = tuple(
+    f"http://www.w3.org/{name}#" for name in ("1999/02/22-rdf-syntax-ns", "2000/01/rdf-schema", "2002/07/owl")
+)
 _HOLDS_VALUE = frozenset({"amount", "value", "quantity", "magnitude"})
-_SMALL_SCHEMA = 100  # relations
+_MAX_SCHEMA_WORDS = 400
 _MANY = 1.15  # facts for each node, above which an edge is said to lead to several
-_ROLE_PRIORS = {Role.TYPE: -1.5, Role.ALIAS: -1.5, Role.LABEL: -2.0}
+_ROLE_PRIORS = {Role.TYPE: -3.0, Role.ALIAS: -1.5, Role.LABEL: -2.0}
 
 
 @dataclass(eq=False, slots=True)
@@ -55,6 +59,16 @@ class Option:
         return Option(replace(self.sketch, **changes), self.path, type, self.start, self.prior + prior)  # type: ignore[arg-type]
 
 
+def _role(relation: Relation) -> Role:
+    """What an ontology says of its own terms is seldom asked about, so it counts as another name would."""
+    about_terms = (
+        relation.role == Role.PLAIN
+        and relation.id.startswith(_ONTOLOGY)
+        and not relation.id.endswith(("#value", "#member", "#sameAs"))
+    )
+    return Role.ALIAS if about_terms else relation.role
+
+
 def key_stems(label: str) -> frozenset[str]:
     return frozenset(stem(word) for word in words_of(label) if word not in FUNCTION_WORDS)
 
@@ -62,7 +76,12 @@ def key_stems(label: str) -> frozenset[str]:
 def _labels(name: str) -> list[tuple[str, str]]:
     """Each label that a relation's name holds, with its context: `film.film.genre` is genre, of a film."""
     if not _NAMESPACED.fullmatch(name):
-        return [(name, "")]
+        words = words_of(name)
+        return (
+            [(name, ""), (" ".join(words[:-1]), "")]
+            if len(words) > 1 and words[-1] in _KEY_WORDS
+            else [(name, "")]
+        )
     parts = [re.split(r"[./]", part.strip("/"))[-2:] for part in re.split(r"\.\.|\./", name)]
     pieces = list(dict.fromkeys(piece for part in parts for piece in part))
     labels = dict.fromkeys(part[-1] for part in reversed(parts))
@@ -77,6 +96,7 @@ class Options:
         self.schema = graph.schema()
         self.typed = bool(self.schema.types)
         self._vocabulary = vocabulary
+        self._roles = {id_: _role(relation) for id_, relation in self.schema.relations.items()}
         self._profiles: dict[Edge, Profile] = {}
         self._along: dict[Edge, list[Option]] = {}
         self._beyond: dict[Edge, list[Edge]] = {}
@@ -91,7 +111,7 @@ class Options:
 
     @cached_property
     def aliases(self) -> dict[str, list[tuple[frozenset[str], str]]]:
-        """By relation: its other names, each with the stems that a question must hold for it to be offered."""
+        """By relation: its other names, each with the stems that a question must hold to match it."""
         named = {id_: list(relation.aliases) for id_, relation in self.schema.relations.items()}
         for word, target in self._vocabulary.relations.items():
             for id_ in _meant(
@@ -118,7 +138,7 @@ class Options:
         return index
 
     def role(self, edge: Edge) -> Role:
-        return self.schema.relations[edge.relation].role
+        return self._roles[edge.relation]
 
     def usable(self, edge: Edge) -> bool:
         return not edge.inverse or self.role(edge) in (Role.PLAIN, Role.TYPE, Role.SUBTYPE)
@@ -171,9 +191,7 @@ class Options:
         )
 
     def along(self, edge: Edge) -> list[Option]:
-        """The options that start with an edge: itself under each of its labels, and on through a compound
-        node.
-        """
+        """The options that start with an edge: itself under each label, and on through a compound node."""
         if edge not in self._along:
             plain = self.plain(edge)
             through = self._through(edge, plain[0]) if self.is_compound(edge) else []
@@ -182,9 +200,31 @@ class Options:
             self._along[edge] = plain + through
         return self._along[edge]
 
+    def _labels(self, relation: str) -> list[tuple[str, str]]:
+        found = self.schema.relations[relation]
+        return [("type", "")] if found.role == Role.TYPE else _labels(found.name)
+
+    def _beyond_words(self, edge: Edge) -> Phrase:
+        if self.profile(edge).kind != Kind.ENTITY:
+            return NO_PHRASE
+        onward = sorted(self.onward(edge, 0.1), key=lambda e: (-self.profile(edge).onward[e], e))
+        return self.lexicon.bag(
+            (label for e in onward for label, _ in self._labels(e.relation)), MAX_ONWARD_WORDS
+        )
+
+    @cached_property
+    def words(self) -> Phrase:
+        """The words of all the labels and types, or in a large schema of the most used."""
+        relations = sorted(self.schema.relations.values(), key=lambda relation: -relation.facts)
+        labels = [
+            label for r in relations if self._roles[r.id] == Role.PLAIN for label, _ in self._labels(r.id)
+        ]
+        types = sorted(self.schema.types.values(), key=lambda kind: -kind.size)[: _MAX_SCHEMA_WORDS // 8]
+        return self.lexicon.bag([*(kind.name for kind in types), *labels], _MAX_SCHEMA_WORDS)
+
     def plain(self, edge: Edge) -> list[Option]:
         profile = self.profile(edge)
-        labels = _labels(self.schema.relations[edge.relation].name)
+        labels = self._labels(edge.relation)
         if edge.qualifier:
             labels = [(edge.qualifier, labels[0][0])]
         sketch = Sketch(
@@ -193,6 +233,7 @@ class Options:
             NO_PHRASE,
             *self._end(edge),
             *self._end(Edge(edge.relation, not edge.inverse)),
+            self._beyond_words(edge),
             inverse=edge.inverse and not edge.qualifier,
             edges=2 if edge.qualifier else 1,
             many=profile.facts > _MANY * profile.sources,
@@ -205,7 +246,7 @@ class Options:
         ]
 
     def onward(self, edge: Edge, least: float) -> list[Edge]:
-        """The plain edges that lead on from at least this share of an edge's targets, but for the way back."""
+        """The plain edges out of at least this share of an edge's targets, but for the way back."""
         shares = self.profile(edge).onward
         return [
             e
@@ -213,21 +254,16 @@ class Options:
             if share >= least and e != edge.reversed() and not e.qualifier and self.role(e) == Role.PLAIN
         ]
 
-    def beyond(self, edge: Edge, among: Container[Edge] | None = None) -> list[Option]:
-        """The options that most of an edge's targets have.
-
-        In a large schema, only where `among` narrows them.
-        """
+    def beyond(self, edge: Edge, among: Container[Edge]) -> list[Option]:
+        """The options for those of these edges that many of an edge's targets have."""
         if edge not in self._beyond:
             self._beyond[edge] = self.onward(edge, 0.3)
-        if among is None and len(self.schema.relations) > _SMALL_SCHEMA:
-            return []
-        onward = [e for e in self._beyond[edge] if among is None or e in among]
+        onward = [e for e in self._beyond[edge] if e in among]
         self.prepare(onward)
         return [self.along(e)[0] for e in onward]
 
     def is_compound(self, edge: Edge) -> bool:
-        """Whether an edge leads to nodes that only hold values together: blank ones, or the likes of a price."""
+        """Whether an edge leads to nodes that only hold values together: blank ones, or a price."""
         profile = self.profile(edge)
         if profile.kind != Kind.ENTITY or edge.qualifier or self.role(edge) != Role.PLAIN:
             return False

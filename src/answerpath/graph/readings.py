@@ -14,7 +14,6 @@ MAX_READINGS = 8
 _MAX_NAMES = 5
 _MARGIN = 9.0  # readings this far behind the best are dropped
 _VALUE, _DOUBTFUL_VALUE, _PER_TOKEN = 2.5, -1.0, 1.0  # scores, on the scale of a mention's
-_TERM = 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +26,7 @@ class Definition:
     stems: tuple[str, ...]
     head: tuple[str, ...]
     plan: Plan
+    score: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def readings(
     cut = tokens(question)
     parts: list[tuple[float, Mention | Literal | _Use]] = [(mention.score, mention) for mention in mentions]
     parts += [(_value_score(question, value, mentions), value) for value in literals(question)]
-    parts += [(_TERM + len(use.definition.stems), use) for use in _uses(cut, definitions)]
+    parts += [(use.definition.score, use) for use in _uses(cut, definitions)]
     beam: list[tuple[float, tuple[Mention | Literal | _Use, ...]]] = [(0.0, ())]
     for score, part in sorted(parts, key=lambda pair: -pair[0]):
         beam += [

@@ -1,4 +1,4 @@
-"""Other ways in which a graph may write what a question names: in the singular, or as a place for its people."""
+"""Other ways to write what a question names: in the singular, or as the place of a people."""
 
 import re
 

@@ -43,6 +43,21 @@ _LOW_END = _set(
     "near poor quiet shallow short slight slim slow small soft soon sparse thin tiny under weak "
     "worse worst young"
 )
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in _set(
+        "began:begin begun:begin born:birth bought:buy brought:bring built:build children:child "
+        "dealt:deal died:death "
+        "die:death dies:death drawn:draw drew:draw driven:drive drove:drive flew:fly flown:fly "
+        "fought:fight gave:give "
+        "given:give grew:grow grown:grow held:hold kept:keep knew:know known:know led:lead "
+        "lent:lend lost:lose made:make "
+        "men:man met:meet paid:pay people:person ran:run sang:sing sent:send sold:sell "
+        "spoke:speak spoken:speak "
+        "stood:stand sung:sing taken:take taught:teach took:take wives:wife women:woman won:win "
+        "written:write wrote:write"
+    )
+)
 # Prefixes that stand for a hop of their own: a grandparent is a parent's parent, a coauthor an author's
 # fellow.
 _HOP_PREFIX = re.compile(
@@ -89,7 +104,7 @@ def plain(token: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def words_of(text: str) -> tuple[str, ...]:
-    """The words of a label or phrase: `hasBirthDate`, `BIRTH_DATE` and `birth date` all end in birth, date."""
+    """The words of a label: `hasBirthDate`, `BIRTH_DATE` and `birth date` all end in birth, date."""
     text = re.sub(r"(?<=[A-Z]{2})(?=[a-z]{3,})(?<![A-Z]{3})", " ", text)  # `HPvalue`, but not `HTTPServer`
     return tuple(word for token in tokens(text) for word in plain(token.text))
 
@@ -99,7 +114,7 @@ def stem(word: str) -> str:
     """A form shared by a word's inflections and its agent noun: direct, directed and director."""
     if not hasattr(_stemmers, "english"):  # a stemmer keeps state, so threads cannot share one
         _stemmers.english = Stemmer.Stemmer("english")
-    root: str = _stemmers.english.stemWord(word)
+    root: str = _stemmers.english.stemWord(_IRREGULAR.get(word, word))
     if len(root) > 4:
         root = re.sub(r"(?<=\w{3})(?:er|or|est|e)$", "", root)
     return root

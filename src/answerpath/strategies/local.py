@@ -14,6 +14,7 @@ from answerpath.core.graph import ByteCache, Graph
 from answerpath.core.plan import Edge, Plan
 from answerpath.core.settings import Vocabulary
 from answerpath.graph import confidence, diagnose
+from answerpath.graph.hops import next_hop
 from answerpath.graph.lessons import Lessons
 from answerpath.graph.planner import Planner, Planning
 from answerpath.graph.search import Effort
@@ -21,7 +22,7 @@ from answerpath.graph.written import show_plan
 from answerpath.models.encoder import Encoder
 from answerpath.strategies.written import answer_from
 
-REFUSE_ABOVE = 0.5
+REFUSE_ABOVE = 0.65
 """A question is refused when it is at least this likely that the graph cannot answer it."""
 
 _TO_EXPLAIN = Effort(margin=7.0, calls=200)
@@ -64,11 +65,9 @@ class LocalStrategy:
 
     def _answer(self, planning: Planning, evidence: int | None, min_confidence: float | None) -> Answer:
         question = planning.question
-        signs = confidence.signs(planning) if planning.outcomes else None
-        if signs is None or (
-            min_confidence != 0
-            and confidence.chance(signs, confidence.shipped("unanswerable")) > REFUSE_ABOVE
-        ):
+        signs = confidence.signs(planning) if planning.outcomes else {}
+        unanswerable = confidence.chance(signs, confidence.shipped("unanswerable")) if signs else 1.0
+        if not signs or (unanswerable > REFUSE_ABOVE and min_confidence != 0):
             return Answer(
                 question=question, status="no_answer", reason=diagnose.refusal(self.planner, planning)
             )
@@ -84,12 +83,10 @@ class LocalStrategy:
             return Answer(
                 question=question, status="no_answer", reason=missing, plan=show_plan(best.plan, self.graph)
             )
-        sure = round(
-            confidence.chance(
-                signs, (self.lessons and self.lessons.calibration) or confidence.shipped("right")
-            ),
-            4,
+        sure = confidence.chance(
+            signs, (self.lessons and self.lessons.calibration) or confidence.shipped("right")
         )
+        sure = round(min(sure, 1 - unanswerable) if unanswerable > REFUSE_ABOVE else sure, 4)
         if min_confidence and sure < min_confidence:
             reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
             return Answer(
@@ -120,7 +117,7 @@ class LocalStrategy:
         """For a walk that has got as far as `plan`: the chance that each edge comes next, and last that it
         should stop.
         """
-        chances = np.array(self.planner.rank_edges(question, plan, edges, self.lessons)) + 1e-9
+        chances = np.array(next_hop(self.planner, question, plan, edges, self.lessons)) + 1e-9
         return [float(chance) for chance in chances / chances.sum()]
 
 

@@ -1,0 +1,173 @@
+"""The local planner on the public graphs and on those from other fields: `python -m benchmarks.graphs`.
+
+Every question is asked as plain text, with the default settings, so a refusal scores zero.
+"""
+
+import argparse
+import random
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean, median
+
+import numpy as np
+
+from answerpath import Answer, Workspace
+from answerpath.core.matching import Gold
+from answerpath.core.plan import Edge, Follow, Nodes, Plan
+from answerpath.core.plan_text import print_plan
+from answerpath.core.terms import Term
+from answerpath.evaluation.calibration import auroc, calibration_error
+from answerpath.models.encoder import Encoder
+from benchmarks.graph_gaps import gaps
+from benchmarks.graph_proofs import Proofs
+from benchmarks.graph_sets import CHOOSING, PUBLIC, REPORTING, agreement, graph_file, questions, workspace
+
+EXAMPLES = {
+    "metaqa": (100, 1000),
+    "pathquestion": (100, 1000),
+    "geoquery": (445,),
+    "freebase": (282,),
+    "wikidata": (930,),
+}
+_POOLED = 220  # answers drawn from each set
+_GAP_QUESTIONS, _TIMED = 150, 300
+
+Judged = list[tuple[float, bool]]
+
+
+@dataclass
+class Totals:
+    """Across the sets: confidence and rightness before and after learning, and what was refused."""
+
+    judged: dict[str, dict[str, Judged]] = field(default_factory=lambda: defaultdict(dict))
+    refused: dict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
+    proofs: list[bool] = field(default_factory=list)
+
+
+def lenient(opened: Workspace, question: dict, answer: Answer) -> float:
+    """F1 against the gold path with the start entity kept, the other fair reading of a MetaQA question."""
+    steps = tuple(Follow((Edge(name.lstrip("^"), name.startswith("^")),)) for name in question["path"])
+    kept = opened.query(print_plan(Plan(Nodes((Term(question["topic"][0]),)), steps)), evidence=0)
+    return Gold(kept.answers).match(answer.answers).f1
+
+
+def measure(
+    name: str, split: str, opened: Workspace, examples: int, limit: int, proofs: Proofs, totals: Totals
+) -> None:
+    asked = questions(name, split)
+    asked = random.Random(0).sample(asked, limit) if limit < len(asked) else asked
+    scores: dict[str, list[float]] = defaultdict(list)
+    judged: Judged = []
+    for question in asked:
+        answer = opened.ask(question["question"])
+        matched = agreement(question, answer)
+        by_hops = name in ("metaqa", "pathquestion") and split == "dev"
+        part = f" {question['hops']}-hop" if by_hops else ""
+        scores[f"F1{part}"].append(matched.f1)
+        if name == "metaqa" and not examples:
+            scores[f"lenient F1{part}"].append(
+                matched.f1 if matched.exact else max(matched.f1, lenient(opened, question, answer))
+            )
+        if question.get("type") in ("chain", "intersection") and name not in PUBLIC:
+            scores[f"F1 {question['type']}"].append(matched.f1)
+        scores["exact"].append(matched.exact)
+        if answer.status == "answered":
+            judged.append((answer.confidence, matched.exact))
+            totals.proofs.append(proofs.hold(answer))
+        if question["answers"]:
+            scores["refused"].append(answer.status == "no_answer")
+    stage = "after learning" if examples else "with no examples"
+    if split == "dev":
+        totals.judged[stage][name] = judged
+        totals.refused["answerable"] += scores["refused"][:_POOLED] if not examples else []
+    figures = ", ".join(f"{key} {fmean(values):.3f}" for key, values in sorted(scores.items()))
+    print(
+        f"{name} {split}, {examples} examples, {len(asked)} questions: {figures}, {calibration(judged)}",
+        flush=True,
+    )
+
+
+def calibration(judged: Judged) -> str:
+    confidences, right = [c for c, _ in judged], [r for _, r in judged]
+    return (
+        f"calibration error {calibration_error(confidences, right) or 0:.3f}, AUROC "
+        f"{auroc(confidences, right) or 0:.3f}"
+    )
+
+
+def speed(name: str, opened: Workspace) -> None:
+    """Warm questions, each timed beside one bare pass of the encoder over it."""
+    encoder, asked = Encoder.load(), [q["question"] for q in questions(name)]
+    asked = random.Random(0).sample(asked, min(_TIMED, len(asked)))
+    ours, passes = [], []
+    for question in asked:
+        opened.ask(question)
+    for question in asked:
+        for times, work in ((ours, opened.ask), (passes, lambda text: encoder.embed([text]))):
+            started = time.thread_time()
+            work(question)
+            times.append(time.thread_time() - started)
+    middle, slow, unit = median(ours), np.percentile(ours, 99), median(passes)
+    print(
+        f"{name} speed: median {middle * 1000:.1f} ms, {middle / unit:.1f} encoder passes; slowest "
+        f"1% {slow / unit:.0f} passes"
+    )
+
+
+def refusals(name: str, opened: Workspace, totals: Totals) -> None:
+    asked = [question for question in questions(name) if question["answers"]]
+    refused: dict[str, list[bool]] = defaultdict(list)
+    for what, copy, needing in gaps(opened, random.Random(0).sample(asked, min(_GAP_QUESTIONS, len(asked)))):
+        refused[what] += [
+            copy.ask(question["question"], evidence=0).status != "answered" for question in needing
+        ]
+    for what, found in refused.items():
+        totals.refused[f"{what} removed"] += found
+    print(
+        f"{name} unanswerable, no answer given: "
+        + ", ".join(f"{what} removed {fmean(found):.3f}" for what, found in refused.items() if found)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", default=[*PUBLIC, *REPORTING], help=f"also: {', '.join(CHOOSING)}")
+    parser.add_argument("--limit", type=int, default=10_000, help="questions drawn from each set")
+    parser.add_argument("--skip", nargs="*", default=[], choices=["learning", "refusals", "speed"])
+    options = parser.parse_args()
+    totals = Totals()
+    for name in options.sets:
+        proofs = Proofs(graph_file(name))
+        with workspace(name) as opened:
+            for examples in (0, *(() if "learning" in options.skip else EXAMPLES.get(name, ()))):
+                if examples:
+                    pairs = [
+                        {"question": q["question"], "answers": q["answers"]}
+                        for q in questions(name, "train")[:examples]
+                    ]
+                    started = time.process_time()
+                    opened.learn(pairs)
+                    print(
+                        f"{name} learning: {(time.process_time() - started) / examples * 1000:.0f} "
+                        "ms of CPU an example"
+                    )
+                for split in ("dev", "paraphrased") if name == "metaqa" else ("dev",):
+                    measure(name, split, opened, examples, options.limit, proofs, totals)
+                if not examples and "speed" not in options.skip:
+                    speed(name, opened)
+                if not examples and "refusals" not in options.skip:
+                    refusals(name, opened, totals)
+    for stage, sets in totals.judged.items():
+        public = [judged for name, judged in sets.items() if name in PUBLIC]
+        pooled = [
+            pair for judged in public for pair in random.Random(0).sample(judged, min(_POOLED, len(judged)))
+        ]
+        print(f"Pooled {stage}, {len(pooled)} answers: {calibration(pooled)}")
+    for what, refused in totals.refused.items():
+        print(f"No answer given, {what}: {fmean(refused):.3f} of {len(refused)}")
+    print(f"Evidence holds for {sum(totals.proofs)} of {len(totals.proofs)} answers")
+
+
+if __name__ == "__main__":
+    main()

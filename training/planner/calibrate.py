@@ -1,0 +1,111 @@
+"""Weigh drafts' flaws and fit confidence, on the graphs kept for choosing.
+
+Run it as `python -m training.planner.calibrate`.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from answerpath import Workspace
+from answerpath.core.matching import Gold
+from answerpath.graph import confidence
+from answerpath.graph.diagnose import missing_fact
+from answerpath.graph.planner import Planner, agreement
+from answerpath.graph.search import Effort
+from answerpath.models.encoder import Encoder
+from answerpath.store import Store
+from benchmarks.graph_gaps import gaps
+from benchmarks.graph_sets import CHOOSING, questions, workspace
+
+STRENGTH, FLAW_STRENGTH = 2.0, 0.3  # of the pull towards zero: there are few questions
+WIDE = Effort(margin=7.0, calls=100, plans=60)
+
+
+def judged(opened: Workspace, asked: Sequence[dict]) -> Iterator[tuple[confidence.Signs, bool]]:
+    """The signs of each question that gets as far as an answer, and whether that is right."""
+    planner = Planner(Store(opened.folder).snapshot().graph(), Encoder.load())
+    for question in asked:
+        planning = planner.plan(question["question"])
+        if planning.outcomes and not missing_fact(planner, planning.outcomes[0]):
+            yield (
+                confidence.signs(planning),
+                agreement(Gold(question["answers"]), planning.outcomes[0].result).exact,
+            )
+
+
+def flaw_weights() -> dict[str, float]:
+    """The weights, none negative, under which the drafts that give the right answers are likeliest."""
+    cases, names = [], []
+    for name in CHOOSING:
+        with workspace(name) as opened:
+            planner = Planner(Store(opened.folder).snapshot().graph(), Encoder.load())
+            for question in questions(name):
+                outcomes = planner.plan(question["question"], effort=WIDE).outcomes
+                drafts = [
+                    (d, agreement(Gold(question["answers"]), o.result).exact)
+                    for o in outcomes
+                    for d in o.drafts
+                ]
+                if any(right for _, right in drafts):
+                    names = list(drafts[0][0].wording)
+                    flaws = np.array([list(draft.wording.values()) for draft, _ in drafts], float)
+                    cases.append(
+                        (
+                            np.array([d.score for d, _ in drafts]),
+                            flaws,
+                            np.array([right for _, right in drafts]),
+                        )
+                    )
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        total, gradient = FLAW_STRENGTH * weights @ weights / 2, FLAW_STRENGTH * weights
+        for scores, flaws, right in cases:
+            every = softmax(scores - flaws @ weights)
+            total -= np.log(every[right].sum())
+            gradient = gradient + (every * right / every[right].sum() - every) @ flaws
+        return total, gradient
+
+    found = minimize(loss, np.zeros(len(names)), jac=True, bounds=[(0, None)] * len(names)).x
+    return {name: round(float(weight), 3) for name, weight in zip(names, found, strict=True)}
+
+
+def store(models: dict[str, confidence.Calibration]) -> None:
+    confidence.CALIBRATION_FILE.write_text(json.dumps(models, indent=1) + "\n")
+    confidence.shipped.cache_clear()
+
+
+def main() -> None:
+    models: dict[str, confidence.Calibration] = {"flaws": {}, "right": {}, "unanswerable": {}}
+    store(models)
+    models["flaws"] = flaw_weights()
+    store(models)
+    answerable, unanswerable = [], []
+    for name in CHOOSING:
+        with workspace(name) as opened:
+            answerable += judged(opened, questions(name))
+            for _, copy, needing in gaps(opened, questions(name)):
+                unanswerable += [(signs, True) for signs, _ in judged(copy, needing)]
+    models |= {
+        "right": confidence.fit(answerable, {}, STRENGTH),
+        "unanswerable": confidence.fit(
+            [*unanswerable, *((signs, False) for signs, _ in answerable)], {}, STRENGTH
+        ),
+    }
+    store(models)
+    for threshold in (0.5, 0.6, 0.7, 0.8):
+        wrongly, rightly = (
+            sum(confidence.chance(signs, models["unanswerable"]) > threshold for signs, _ in cases)
+            / len(cases)
+            for cases in (answerable, unanswerable)
+        )
+        print(
+            f"Refusing above {threshold}: {rightly:.3f} of the unanswerable, {wrongly:.3f} of the answerable"
+        )
+
+
+if __name__ == "__main__":
+    main()
