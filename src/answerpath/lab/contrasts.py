@@ -58,10 +58,8 @@ def _verdict(
     if p < ALPHA:
         way = "higher" if effect.delta > 0 else "lower"
         slight = f" That is real, but within the margin of ±{margin:g}." if bound < margin else ""
-        return (
-            way,
-            f"F1 is {abs(effect.delta):.3f} {way} with {contrast.second} than with {contrast.first}.{slight}",
-        )
+        arms = f"with “{contrast.second}” than with “{contrast.first}”"
+        return way, f"F1 is {abs(effect.delta):.3f} {way} {arms}.{slight}"
     if bound < margin:
         return "equivalent", f"No difference: any effect on F1 is within ±{bound:.3f}."
     return "inconclusive", f"No difference was shown, but one of up to ±{bound:.3f} is not ruled out."

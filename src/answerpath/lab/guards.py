@@ -43,8 +43,8 @@ def parser_guard(
         "parser",
         f"The {'sign' if flipped else 'significance'} depends on the parser: {scored.delta:+.3f} "
         f"({p_text(scored.p)}) with the fallback for free text, {strictly.delta:+.3f} ({p_text(strictly.p)}) "
-        f"without it. It read {first:.0%} of the replies with {contrast.first}, "
-        f"and {second:.0%} with {contrast.second}.",
+        f"without it. It read {first:.0%} of the replies in “{contrast.first}”, "
+        f"and {second:.0%} in “{contrast.second}”.",
     )
 
 
@@ -102,7 +102,7 @@ def _uneven(results: Results, contrast: Contrast, code: str, hit: Sequence[Seque
     what = "failed" if code == "errors" else "were cut off or empty"
     spoilt = {(row["question_id"], row["model"]) for rows in hit for row in rows}
     rest = results.differences(contrast, keep=lambda row: (row["question_id"], row["model"]) not in spoilt)
-    counts = f"{len(hit[0]):,} with {contrast.first}, {len(hit[1]):,} with {contrast.second}"
+    counts = f"{len(hit[0]):,} in “{contrast.first}”, {len(hit[1]):,} in “{contrast.second}”"
     return f"Trials that {what}: {counts}. " + (
         f"On the {len(rest):,} questions with none, the difference is {fmean(rest):+.3f}."
         if rest

@@ -74,7 +74,7 @@ def _effects(report: Data) -> str:
     return _section(
         "Effects",
         "The change in answer F1, paired by question, with its 95% interval. Inside the shaded band, "
-        f"±{margin:g}, a change is too small to matter. Each p is after Holm’s correction.",
+        f"±{margin:g}, a change is too small to matter. Each p has Holm’s correction; the intervals do not.",
         _table(["", scale.axis(), "Change", "p", ""], rows, "forest"),
     )
 
