@@ -140,9 +140,14 @@ class Program:
     def ranks(self, part: Part, top: Top) -> tuple[list[Part], str] | None:
         """The imports and the clauses that bind each member `x` that has a key, and the `key`."""
         if top.by_count:
-            walk, needs = self.within(self.walk(part, top.path, unwound=True), top.of)
+            walk, needs = self.within(self.walk(part, top.path, unwound=part.of_nodes), top.of)
             if walk is None:
                 return [part], f"UNWIND {part.items} AS x WITH x, 0 AS key"
+            if not part.of_nodes:  # all values in one pass over their holders, and not a pass for each
+                body = f"{walk.clauses} WITH x, count(DISTINCT {walk.end}) AS key"
+                found = Part(self.collect([part, *needs], body, "{x: x, key: key}"), VALUES)
+                own = f"coalesce(head([p IN {found.items} WHERE p.x = x | p.key]), 0)"
+                return [part, found], f"UNWIND {part.items} AS x WITH x, {own} AS key"
             imports = ", ".join(["x", *(other.items for other in needs)])
             counted = f"CALL {{ WITH {imports} {walk.clauses} RETURN count(DISTINCT {walk.end}) AS key }}"
             return [part, *needs], f"UNWIND {part.items} AS x {counted} WITH x, key"

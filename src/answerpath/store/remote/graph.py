@@ -14,6 +14,7 @@ from answerpath.store.query.memo import Memo
 from answerpath.store.query.results import result_of
 from answerpath.store.remote import answers, names
 from answerpath.store.remote.excerpt import Excerpt, statement, to_fact
+from answerpath.store.remote.guesses import next_plans
 from answerpath.store.remote.needs import Needs
 from answerpath.store.remote.profiles import Profiles
 from answerpath.store.remote.requests import Facts, Members, Reply, Request, Server, first
@@ -25,6 +26,7 @@ SMALL = 200
 """A set of up to this many members comes with its frontier."""
 _ITEMS_KEPT = 500_000
 _ENTRY_WEIGHT = 50
+_GUESSES = 10  # sets fetched ahead of need, with one query
 
 
 @dataclass
@@ -32,6 +34,7 @@ class _Seen:
     since: float = field(default_factory=time.monotonic)
     frontiers: Memo[Plan, Frontier] = field(default_factory=lambda: Memo(_ITEMS_KEPT))
     results: Memo[Plan, Result] = field(default_factory=lambda: Memo(_ITEMS_KEPT))
+    named: list[Plan] = field(default_factory=list)  # nodes just looked up, which will be explored next
 
 
 class RemoteGraph:
@@ -55,15 +58,23 @@ class RemoteGraph:
         self, phrases: Sequence[str], how: Literal["exact", "part", "near"] = "exact", limit: int = 20
     ) -> list[list[Match]]:
         if self._index:
-            return names.from_index(self._index.lookup(phrases, how, limit))
-        return names.from_server(
-            self.server, self._survey, phrases if how == "exact" else [""] * len(phrases), limit
-        )
+            found = names.from_index(self._index.lookup(phrases, how, limit))
+        else:
+            whole = phrases if how == "exact" else [""] * len(phrases)
+            found = names.from_server(self.server, self._survey, whole, limit)
+        named = [Plan(Nodes((match.term,))) for some in found for match in some[:2] if not match.term.kind]
+        self._seen.named = [*self._seen.named, *named][-_GUESSES:]
+        return found
 
     def explore(self, plans: Sequence[Plan]) -> list[Frontier]:
         seen, survey = self._seen, self._survey
         known = {plan: frontier for plan in plans if (frontier := seen.frontiers.get(plan))}
-        some = {plan: Members(first(plan, SMALL)) for plan in plans if plan not in known}
+        wanted = [plan for plan in plans if plan not in known]
+        if wanted:
+            near = next_plans(wanted[0], survey.schema, seen.frontiers.get, self._profiles.known.get)
+            wanted += [plan for plan in (*seen.named, *near) if not seen.frontiers.get(plan)][:_GUESSES]
+            seen.named = []
+        some = {plan: Members(first(plan, SMALL)) for plan in wanted}
         reply = self._ask(
             [r for plan in some for r in (some[plan], *answers.frontier_requests(plan, survey))]
         )

@@ -19,20 +19,20 @@ _AT_ONCE = 6
 class Profiles:
     def __init__(self, survey: Survey, ask: Callable[[Sequence[Request]], Reply], cache: Namespace) -> None:
         self._survey, self._ask, self._cache = survey, ask, cache
-        self._known: dict[Edge, Profile] = {}
+        self.known: dict[Edge, Profile] = {}
 
     def of(self, edges: Sequence[Edge]) -> list[Profile]:
         for edge in edges:
-            if edge not in self._known and (kept := self._cache.get(_key(edge))):
-                self._known[edge] = _decoded(kept)
-        missing = [edge for edge in dict.fromkeys(edges) if edge not in self._known]
+            if edge not in self.known and (kept := self._cache.get(_key(edge))):
+                self.known[edge] = _decoded(kept)
+        missing = [edge for edge in dict.fromkeys(edges) if edge not in self.known]
         for start in range(0, len(missing), _AT_ONCE):
             some = missing[start : start + _AT_ONCE]
             reply = self._ask([request for edge in some for request in self._requests(edge)])
             for edge in some:
-                self._known[edge] = self._read(edge, reply)
-                self._cache.put(_key(edge), _encoded(self._known[edge]))
-        return [self._known[edge] for edge in edges]
+                self.known[edge] = self._read(edge, reply)
+                self._cache.put(_key(edge), _encoded(self.known[edge]))
+        return [self.known[edge] for edge in edges]
 
     def _requests(self, edge: Edge) -> list[Request]:
         sources = Plan(Having(edge))
