@@ -22,14 +22,14 @@ def free_port():
 
 
 @contextmanager
-def _running(command, port, folder):
-    """The process, once it listens on the port. It is an error for it to listen beyond loopback."""
+def _running(command, port, folder, ready=""):
+    """The process, once it listens on the port and has logged `ready`. It must listen on loopback alone."""
     log = Path(folder, "server.log")
     with log.open("wb") as out:
         process = psutil.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
     try:
         deadline, ports = time.monotonic() + _START_SECONDS, set()
-        while port not in ports:
+        while port not in ports or ready not in log.read_text():
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()  # noqa: PT018
             time.sleep(0.1)
             with suppress(psutil.NoSuchProcess):
@@ -79,7 +79,10 @@ def arcadedb():
         *(f"-Darcadedb.{name}={value}" for name, value in settings.items()),
         "com.arcadedb.server.ArcadeDBServer",
     ]
-    with tempfile.TemporaryDirectory() as folder, _running(list(map(str, command)), port, folder):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        _running(list(map(str, command)), port, folder, "Server started"),
+    ):
         yield f"bolt://127.0.0.1:{port}"
 
 

@@ -97,7 +97,7 @@ class Program:
                 and edge.relation in self.survey.properties
             ):
                 # One pass over the holders serves every value.
-                hop = self.hop("x", part.kinds, edge, f"IN {part.items}")
+                hop = self.hop("x", part.kinds, edge, part.items)
                 walk = walk._replace(clauses="")
             else:
                 hop = self.hop(walk.end, walk.kinds, edge)
@@ -106,8 +106,8 @@ class Program:
             walk = hop._replace(clauses=f"{walk.clauses} {hop.clauses}")
         return walk
 
-    def hop(self, x: str, kinds: frozenset[Kind], edge: Edge, test: str = "") -> Walk | None:
-        """With a `test`, which values must pass, the hop binds `x` itself. Its relationship is `r` + end."""
+    def hop(self, x: str, kinds: frozenset[Kind], edge: Edge, among: str = "") -> Walk | None:
+        """With `among`, a list of values, the hop binds `x` itself. Its relationship is `r` + end."""
         y, held = self._variable("y"), self.survey.properties.get(edge.relation)
         if held is None:
             if kinds != NODES or edge.relation not in self.survey.facts:
@@ -122,9 +122,16 @@ class Program:
             return None
         if not edge.inverse:
             return Walk(f"UNWIND {values_of(x, held)} AS {y}", y, own)
-        value, holder = x if test else f"v{y}", f":{quoted(held.holder)}" if held.holder else ""
+        value, holder = x if among else f"v{y}", f":{quoted(held.holder)}" if held.holder else ""
         scan = f"MATCH ({y}{holder}) UNWIND {values_of(y, held)} AS {value}"
-        return Walk(f"{scan} WITH * WHERE {value} {test or f'= {x}'}", y, NODES)
+        if among and own == {Kind.TEXT}:  # names are many, and ArcadeDB's IN reads the whole list each time
+            both = (
+                f"WITH {among} UNWIND {among} AS {x} RETURN {x}, null AS {y} UNION ALL {scan} RETURN {x}, {y}"
+            )
+            met = f"WITH {x}, collect({y}) AS holders, count(*) AS n WHERE n > size(holders)"
+            joined = f"WITH {among} CALL {{ {both} }} {met} UNWIND holders AS {y} RETURN {x}, {y}"
+            return Walk(f"CALL {{ {joined} }}", y, NODES)
+        return Walk(f"{scan} WITH * WHERE {value} {f'IN {among}' if among else f'= {x}'}", y, NODES)
 
     def within(self, walk: Walk | None, plan: Plan | None) -> tuple[Walk | None, list[Part]]:
         """The walk, ending only in a plan's set, and the parts that it must import for that."""
