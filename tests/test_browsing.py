@@ -32,7 +32,7 @@ def test_a_passage_is_cut_at_character_offsets(tmp_path):
     )
     workspace = Workspace(tmp_path / "db")
     workspace.add(tmp_path / "notes.jsonl", read_as="documents")
-    excerpt = workspace.passage("notes.jsonl", "n1", 7, 999)
+    excerpt = workspace.read_passage("notes.jsonl", "n1", 7, 999)
     assert (excerpt.text, excerpt.end, excerpt.length) == ("Mill Oru grinds rye.", 27, 27)
     with pytest.raises(InputError, match="no document"):
-        workspace.passage("notes.jsonl", "n2")
+        workspace.read_passage("notes.jsonl", "n2")

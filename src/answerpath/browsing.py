@@ -49,7 +49,7 @@ def neighbours(scope: Scope, entity: str, limit: int) -> list[Fact]:
     raise NotFoundError(f"the graph has nothing called {entity!r}")
 
 
-def suggest(scope: Scope) -> list[str]:
+def suggestions(scope: Scope) -> list[str]:
     """Questions made from the schema. Each is tried, and kept only if it is answered with confidence."""
     from answerpath.graph.suggestions import suggest_questions
 

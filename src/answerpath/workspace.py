@@ -96,14 +96,14 @@ class Workspace:
         *,
         model: str | None = None,
         normalise: bool | Mapping[str, str] = False,
-        skip_bad: bool = False,
+        skip_bad_rows: bool = False,
         dry_run: bool = False,
         progress: Progress | None = None,
     ) -> Extraction:
         """Have a language model make facts of the documents. They belong to the documents' own sources.
 
-        `normalise` maps the relations onto general ones, or onto these, each with how it reads. `skip_bad`
-        leaves out passages that get no usable reply. `dry_run` only estimates the cost.
+        `normalise` maps the relations onto general ones, or onto these, each with how it reads.
+        `skip_bad_rows` leaves out passages that get no usable reply. `dry_run` only estimates the cost.
         """
         from answerpath.extraction.normalising import GENERAL
         from answerpath.extraction.run import Extractor
@@ -117,9 +117,9 @@ class Workspace:
             settings.strategies.decider,
             GENERAL if normalise is True else dict(normalise or {}),
         )
-        return (
-            extractor.estimate() if dry_run else extractor.run(self._store, skip_bad, progress, self._cluster)
-        )
+        if dry_run:
+            return extractor.estimate()
+        return extractor.run(self._store, skip_bad_rows, progress, self._cluster)
 
     def connect(
         self,
@@ -140,17 +140,20 @@ class Workspace:
         chosen = None if graphs is None else as_names(graphs)
         return connect(self._store, url, chosen, names, timeout, waiting)
 
-    def remove(self, *sources: File, **options: Any) -> list[str]:
+    def remove(self, *sources: File, waiting: Callable[[], None] | None = None) -> list[str]:
         """Drop sources, by name or path, with all that only they state. Returns their names."""
         from answerpath import ingest
 
-        return ingest.remove(self._store, *as_names(sources), **options)
+        return ingest.remove(self._store, *as_names(sources), waiting=waiting)
 
-    def export(self, target: File | BinaryIO, **options: Any) -> int:
+    def export(
+        self, target: File | BinaryIO, *, format: str | None = None, sources: Names | None = None
+    ) -> int:
         """Write the facts as `format="csv"` or `"turtle"`, perhaps of some `sources`. Returns how many."""
         from answerpath import ingest
 
-        return ingest.export(asking.existing(self._store), target, **options)
+        chosen = None if sources is None else as_names(sources)
+        return ingest.export(asking.existing(self._store), target, format=format, sources=chosen)
 
     def info(self) -> Info:
         """The sources, counts, relations and types. All are empty before the first `add`."""
@@ -259,17 +262,17 @@ class Workspace:
 
         return browsing.rows(self._asker.scope(source), first, last, locator)
 
-    def passage(self, source: str, document: str, start: int = 0, end: int | None = None) -> Excerpt:
+    def read_passage(self, source: str, document: str, start: int = 0, end: int | None = None) -> Excerpt:
         """A range of a document's characters, as quotes and hits count them."""
         from answerpath import browsing
 
         return browsing.passage(self._asker.scope(source), document, start, end)
 
-    def suggest(self) -> list[str]:
+    def suggestions(self) -> list[str]:
         """A few questions that the graph can answer."""
         from answerpath import browsing
 
-        return browsing.suggest(self._asker.scope())
+        return browsing.suggestions(self._asker.scope())
 
     def learn(
         self, examples: File | Iterable[object] | None = None, *, progress: Progress | None = None

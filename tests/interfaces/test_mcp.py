@@ -48,7 +48,7 @@ def test_every_reading_tool_works_over_http(serve, workspace, tmp_path):
     _, passage = converse(f"{address}/mcp", ("read_passage", {"source": "mill", "document": hit["document"]}))
     assert query.structured_content["answers"] == ["32"]
     assert neighbours.structured_content["truncated"] == ["facts: only the first 2"]
-    assert {"name": "Film", "entities": 32} in schema.structured_content["types"]
+    assert {"name": "Film", "size": 32} in schema.structured_content["types"]
     assert passage.structured_content["truncated"] == ["text: call again with start=8000"]
     assert (wrong.is_error, "did you mean directed_by" in wrong.content[0].text) == (True, True)
     foreign = httpx.post(

@@ -109,11 +109,11 @@ class Extractor:
         return self._report(Usage(0, len(due), sent, made, self._client.price(self._model, sent, made)))
 
     def run(
-        self, store: Store, skip_bad: bool, progress: Progress | None, cluster: Cluster | None
+        self, store: Store, skip_bad_rows: bool, progress: Progress | None, cluster: Cluster | None
     ) -> Extraction:
         """Nothing is stored unless every passage is done, so a resumed run gives what a clean one would."""
         started = time.perf_counter()
-        extracts = self._extract_all(skip_bad, progress, cluster)
+        extracts = self._extract_all(skip_bad_rows, progress, cluster)
         chosen = {source.key for source in self._sources}
         others = [source for source in self._snapshot.sources if source.rows and source.key not in chosen]
         router = Router(self._snapshot.graph(others) if others else None, self._decider, self._stronger)
@@ -143,7 +143,7 @@ class Extractor:
         return Extraction(len(self._sources), documents, len(self._passages), usage)
 
     def _extract_all(
-        self, skip_bad: bool, progress: Progress | None, cluster: Cluster | None
+        self, skip_bad_rows: bool, progress: Progress | None, cluster: Cluster | None
     ) -> list[Extract]:
         extracts, failures, in_a_row = [], [], 0
         outcomes = map_calls(partial(_attempt, model=self._model), self._passages, self._client, cluster)
@@ -151,7 +151,7 @@ class Extractor:
             if isinstance(outcome, Extract):
                 extracts.append(outcome)
                 in_a_row = 0
-            elif not (skip_bad and isinstance(outcome, UnusableReply)):
+            elif not (skip_bad_rows and isinstance(outcome, UnusableReply)):
                 failures.append((passage, outcome))
                 in_a_row += 1
                 if isinstance(outcome, FatalModelError) or in_a_row == _FAILURES_IN_A_ROW:

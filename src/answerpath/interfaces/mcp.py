@@ -86,15 +86,15 @@ def create_server(workspace: Workspace, *, writable: bool = False) -> MCPServer:
             "documents": info.documents,
             "sources": [{"name": s.name, "facts": s.facts, "documents": s.documents} for s in info.sources],
             "relations": [
-                {"name": r.name, "facts": r.facts, "properties": list(r.qualifiers)} for r in info.relations
+                {"name": r.name, "facts": r.facts, "qualifiers": list(r.qualifiers)} for r in info.relations
             ],
-            "types": [{"name": type_.name, "entities": type_.size} for type_ in info.types],
+            "types": [{"name": type_.name, "size": type_.size} for type_ in info.types],
         }
 
     def read_passage(source: str, document: str, start: int = 0, end: int | None = None) -> Data:
         """Read a document from character `start` to `end`, to see what stands around a quote or a hit."""
         last = start + _PASSAGE_CHARACTERS
-        excerpt = workspace.passage(source, document, start, last if end is None else min(end, last))
+        excerpt = workspace.read_passage(source, document, start, last if end is None else min(end, last))
         short = excerpt.end < min(excerpt.length, excerpt.length if end is None else end)
         return {
             **asdict(excerpt),

@@ -72,6 +72,7 @@ def test_another_writer_s_change_shows_without_a_restart(connect, workspace):
     assert client.get("/neighbours?entity=Depot7").status_code == 404
     Workspace(workspace.folder).add([("Vexa", "supplies", "Depot7")], name="depots")
     assert client.get("/neighbours?entity=Depot7").json()["facts"][0]["subject"] == "Vexa"
+    assert client.get("/neighbours?entity=Depot7&sources=films.csv").status_code == 404
 
 
 @pytest.mark.parametrize(

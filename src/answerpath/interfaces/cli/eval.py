@@ -128,7 +128,7 @@ def _compare(workspace: Workspace, questions: Sequence[Question], args: argparse
             )
 
     def extract(normalise: bool) -> None:
-        how = {"normalise": normalise, "skip_bad": True}
+        how = {"normalise": normalise, "skip_bad_rows": True}
         extracting.extract(workspace, None, how, as_json=False, show=note)
 
     if args.preset:

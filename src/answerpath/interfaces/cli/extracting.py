@@ -31,7 +31,7 @@ def extracting(workspace: Workspace, args: argparse.Namespace) -> dict[str, Any]
     extracting_model(workspace.settings.models)
     return {
         "normalise": read_schema(args.schema) if args.schema else args.normalise,
-        "skip_bad": args.skip_bad_rows,
+        "skip_bad_rows": args.skip_bad_rows,
     }
 
 

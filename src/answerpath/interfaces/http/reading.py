@@ -65,12 +65,12 @@ def reading_routes(workspace: Workspace, asking: Lane, looking: Lane) -> APIRout
     async def neighbours(
         entity: _Text,
         limit: Annotated[int, Query(ge=1, le=1000)] = 50,
-        source: Annotated[list[str] | None, Query()] = None,
+        sources: Annotated[list[str] | None, Query()] = None,
     ) -> Response:
         """The facts that hold an entity, given by id or by name."""
 
         def find() -> object:
-            facts = workspace.neighbours(entity, sources=source, limit=limit + 1)
+            facts = workspace.neighbours(entity, sources=sources, limit=limit + 1)
             return {"facts": [asdict(fact) for fact in facts[:limit]], "more": len(facts) > limit}
 
         return await look(find)
@@ -83,14 +83,14 @@ def reading_routes(workspace: Workspace, asking: Lane, looking: Lane) -> APIRout
         )
 
     @routes.get("/passage", response_model=Excerpt)
-    async def passage(
+    async def read_passage(
         source: _Text,
         document: _Text,
         start: _Offset = 0,
         end: Annotated[int | None, Query(ge=0, le=10**15)] = None,
     ) -> Response:
         """A range of a document's characters."""
-        return await look(lambda: asdict(workspace.passage(source, document, start, end)))
+        return await look(lambda: asdict(workspace.read_passage(source, document, start, end)))
 
     async def info(*keys: str) -> Response:
         return await look(
@@ -103,14 +103,14 @@ def reading_routes(workspace: Workspace, asking: Lane, looking: Lane) -> APIRout
         return await info("relations", "types")
 
     @routes.get("/sources", response_model=bodies.Sources)
-    async def sources() -> Response:
+    async def list_sources() -> Response:
         """The sources, and the workspace's counts."""
         return await info("facts", "documents", "sources")
 
     @routes.get("/suggestions", response_model=bodies.Suggestions)
     async def suggestions() -> Response:
         """A few questions that this workspace can answer."""
-        return await look(lambda: {"questions": workspace.suggest()}, asking)
+        return await look(lambda: {"questions": workspace.suggestions()}, asking)
 
     @routes.get("/examples", response_model=bodies.Examples)
     async def examples() -> Response:

@@ -34,7 +34,7 @@ export function openFact(fact) {
   openSheet(placeOf(fact), async () => {
     const { source, locator } = fact;
     if (fact.line === null) {
-      const { facts } = await get("neighbours", { entity: fact.subject_id, source });
+      const { facts } = await get("neighbours", { entity: fact.subject_id, sources: source });
       const others = facts.filter((other) => other.subject_id === fact.subject_id && !same(other));
       return [
         el("p.quiet", `This format has no lines. It says of ${fact.subject}:`),
