@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint pins clean
+.PHONY: demo test lint benchmarks pins clean
 
 demo: $(VENV)/installed
 	@$(BIN)/answerpath ask --from examples/films.csv --batch examples/demo.txt --evidence 2
@@ -17,6 +17,19 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# Hours. Each result is also kept in build/benchmarks, and one that fails does not stop the rest.
+BENCHMARKS ?= graphs text_search text_answers text_fan_out models_cascade models_extraction \
+	lab_parsing lab_sparql lab_overhead lab_studies speed serving remote cluster
+
+benchmarks: $(VENV)/installed-dev
+	$(INSTALL) --constraint constraints.txt --editable '.[benchmarks]'
+	@rm -rf build/benchmarks && mkdir -p build/benchmarks
+	@for name in $(BENCHMARKS); do \
+	  echo "python -m benchmarks.$$name"; \
+	  { $(BIN)/python -u -m benchmarks.$$name || echo $$name >> build/benchmarks/failed; } | tee build/benchmarks/$$name.txt; \
+	done
+	@if [ -e build/benchmarks/failed ]; then echo failed: $$(cat build/benchmarks/failed) >&2; exit 1; fi
 
 # Pins the newest versions that pyproject.toml allows.
 pins:

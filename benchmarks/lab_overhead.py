@@ -19,6 +19,7 @@ from answerpath.lab.report import report_on, save
 from answerpath.lab.runs import execute, in_threads
 from answerpath.models.calls import Reply
 from answerpath.models.client import Client
+from benchmarks.data import DATA
 from benchmarks.lab_studies import GRAPHS
 
 
@@ -29,12 +30,11 @@ class Instant(Client):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--study", action="append")
     args = parser.parse_args()
-    files = [args.data / "graphs" / name / "dev.jsonl.gz" for name in GRAPHS]
+    files = [DATA / "graphs" / name / "dev.jsonl.gz" for name in GRAPHS]
     with Workspace.temporary() as workspace:
-        workspace.add(*(args.data / "graphs" / name / file for name, file in GRAPHS.items()))
+        workspace.add(*(DATA / "graphs" / name / file for name, file in GRAPHS.items()))
         for name in args.study or ("precision", "format", "order"):
             with tempfile.TemporaryDirectory() as folder:
                 marks = [time.process_time()]

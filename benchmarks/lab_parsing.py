@@ -16,6 +16,7 @@ from statistics import fmean
 from answerpath.grounding.replies import parse_reply
 from answerpath.lab.scoring import answer_f1, normalised
 from answerpath.sources.decoding import read_text
+from benchmarks.data import DATA
 
 LABELS = Path(__file__).with_name("lab_reply_labels.jsonl")
 FILES = {"list": "gnnrag-webqsp-rog", "prose": "gnnrag-webqsp-llama2chat"}
@@ -46,9 +47,7 @@ def measure(data: Path, style: str, split: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    folder = parser.parse_args().data
+    argparse.ArgumentParser(description=__doc__).parse_args()
     for split in ("held-out", "tuning"):
         for name in FILES:
-            print(split, name, measure(folder, name, split))
+            print(split, name, measure(DATA, name, split))

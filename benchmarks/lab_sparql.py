@@ -11,6 +11,7 @@ import pyoxigraph
 
 from answerpath.lab.questions import read_questions
 from answerpath.lab.sparql import PREFIXES, UnusableQuery, analyse
+from benchmarks.data import DATA
 
 FILES = ("qald10-train", "qald10-test", "lcquad2-test")
 
@@ -39,9 +40,8 @@ def survey(path: Path, every: int = 1) -> dict[str, Counter]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    folder = parser.parse_args().data / "questions"
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    folder = DATA / "questions"
     for name in FILES:
         found = survey(folder / f"{name}.jsonl.gz")
         print(f"{name}: {found['shapes'].total():,} used, {found['unusable'].total():,} not", flush=True)

@@ -2,7 +2,7 @@
 
 It needs `llama-server` on the path or in ANSWERPATH_LLAMA_SERVER. Run it again to resume.
 
-    python -m benchmarks.lab_studies --out runs
+    python -m benchmarks.lab_studies
 """
 
 import argparse
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from answerpath import Workspace
 from answerpath.evaluation.questions import load_questions
+from benchmarks.data import DATA
 from tests.models.llama import MODEL, llama_server
 
 GRAPHS = {"metaqa": "graph.tsv.gz", "wikidata": "graph.nt.gz"}
@@ -33,17 +34,16 @@ def write_questions(data: Path, name: str, out: Path) -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--out", type=Path, default=Path("build/benchmarks/lab_studies"))
     parser.add_argument("--study", choices=STUDIES, action="append")
     parser.add_argument("--gguf", type=Path, help="the model's file (default: written with 8-bit weights)")
     args = parser.parse_args()
     with Workspace(args.out / "workspace") as workspace:
-        workspace.add(*(args.data / "graphs" / name / file for name, file in GRAPHS.items()))
+        workspace.add(*(DATA / "graphs" / name / file for name, file in GRAPHS.items()))
     common = ["--db", workspace.folder, "--model", MODEL, "--budget", BUDGET, "--max-tokens", REPLY_TOKENS]
     common += ["--concurrency", AT_ONCE, "--unaided"]
     for name in GRAPHS:
-        common += ["--questions", write_questions(args.data, name, args.out)]
+        common += ["--questions", write_questions(DATA, name, args.out)]
     status = 0
     serving = ["--parallel", AT_ONCE, "--ctx-size", 2048 * AT_ONCE, "--cache-ram", 128]
     with llama_server(*serving, *(["--model", args.gguf] if args.gguf else [])) as url:

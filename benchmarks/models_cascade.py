@@ -2,7 +2,7 @@
 
 The teacher is a stand-in, not a language model: a loopback server that returns each question's gold plan.
 
-    python benchmarks/models_cascade.py
+    python -m benchmarks.models_cascade
 """
 
 import argparse
@@ -10,20 +10,15 @@ import gzip
 import json
 import os
 import random
-import sys
 import time
-from pathlib import Path
 from statistics import fmean
-
-import text_sets
 
 from answerpath import Workspace
 from answerpath.core.matching import match_answers
 from answerpath.core.model_settings import ModelSettings
 from answerpath.core.plan_text import quote
 from answerpath.core.settings import Settings
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from benchmarks import text_sets
 from tests.models.scripted import ScriptedServer
 
 BLOCK = 500

@@ -3,19 +3,16 @@
 A loopback server replays the triples that gpt-3.5-turbo once extracted from each passage. No other reply was
 recorded, so the local engine is the decider for routing, normalising and walking.
 
-    python benchmarks/models_extraction.py
+    python -m benchmarks.models_extraction
 """
 
 import argparse
 import json
 import os
-import sys
 import tempfile
 from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import fmean
-
-import text_sets
 
 from answerpath import Workspace
 from answerpath.asking import Asker, AskOptions
@@ -29,8 +26,7 @@ from answerpath.store import Store
 from answerpath.store.passages.mentions import short_title
 from answerpath.store.passages.split import split
 from answerpath.strategies.gathering import walk_from_names, walked_passages
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from benchmarks import text_sets
 from tests.models.scripted import ScriptedServer
 
 MODEL, K = "openai:replayed", 5
@@ -111,7 +107,7 @@ def main():
             links = sum(len(searcher.analysed(row).links) for row in range(searcher.corpus.rows))
             show("mentions", mention_graph(asker.scope(), questions), nodes=searcher.corpus.size, edges=links)
             for name, normalise in (("extracted", False), ("normalised", True)):
-                report = workspace.extract(model=MODEL, normalise=normalise, skip_bad=True)
+                report = workspace.extract(model=MODEL, normalise=normalise, skip_bad_rows=True)
                 held = graph_holds(asker.scope().graph, questions)
                 show(name, extracted_graph(asker.scope(), questions), **held, **report.to_dict())
 

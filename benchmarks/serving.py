@@ -1,6 +1,6 @@
 """The HTTP server under 32 loopback clients on MetaQA: rate, memory, and answers while a source is replaced.
 
-python -m benchmarks.serving [--requests 10000] [--data DIR]
+python -m benchmarks.serving [--requests 10000]
 """
 
 import argparse
@@ -16,10 +16,10 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from answerpath import Workspace
 from answerpath.evaluation.questions import load_questions
+from benchmarks.data import DATA
 
 CLIENTS = 32
 ROUND = 100  # questions; library and server take turns, so that a busy machine slows both alike
@@ -128,10 +128,9 @@ def replacement(port, questions):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
     parser.add_argument("--requests", type=int, default=10_000, help="how many the memory is watched over")
     args = parser.parse_args()
-    metaqa = args.data / "graphs" / "metaqa"
+    metaqa = DATA / "graphs" / "metaqa"
     questions = [question.question for question in load_questions(metaqa / "dev.jsonl.gz")]
     random.Random(0).shuffle(questions)
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:

@@ -20,6 +20,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.data import DATA
+
 ROOT = Path(__file__).parent.parent
 PARTS = ("add", "walk", "start", "large", "batch")
 GRAPHWALK_EDGES = 300_000
@@ -187,7 +189,6 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="1 is 200,000 nodes and 1.4 million edges")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--graphwalk", metavar="PYTHON")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     args = parser.parse_args()
     print("| Measure | answerpath | Beside | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
@@ -206,7 +207,7 @@ def main() -> None:
         if "large" in args.parts:
             time_large(base, folder / "large", "start" in args.parts)
         if "batch" in args.parts:
-            time_batch(args.data.resolve(), folder, args.repeats)
+            time_batch(DATA, folder, args.repeats)
 
 
 if __name__ == "__main__":

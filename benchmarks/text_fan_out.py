@@ -20,7 +20,7 @@ import pyoxigraph
 
 from answerpath import Workspace
 from answerpath.evaluation.text_scores import parts_found
-from benchmarks.text_sets import DATA
+from benchmarks.data import DATA
 
 SENTENCES = {
     "capital": ["Its capital is {}.", "The state government sits in {}, the capital.", "{} is the capital."],

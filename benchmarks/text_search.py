@@ -93,15 +93,15 @@ def speed(name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("recall", "speed"))
+    parser.add_argument("what", nargs="?", choices=("recall", "speed"), help="default: both")
     parser.add_argument("--modes", nargs="+", choices=SEARCH_MODES, default=list(SEARCH_MODES))
     parser.add_argument("--titles", nargs="+", choices=("shown", "hidden"), default=["shown", "hidden"])
     parser.add_argument("--sets", nargs="+", choices=MULTI_HOP, default=list(MULTI_HOP))
     parser.add_argument("--half", choices=("tuning", "reporting"), default="reporting")
     args = parser.parse_args()
-    if args.what == "recall":
+    if args.what != "speed":
         recall(args.modes, args.half, args.titles, args.sets)
-    else:
+    if args.what != "recall":
         speed("hotpotqa")
 
 

@@ -1,12 +1,8 @@
-"""The public text sets, and the one split of their questions into a half to tune on and a half to report.
-
-The sets are read from ../shared/data, or from the folder that ANSWERPATH_DATA names.
-"""
+"""The public text sets, and the one split of their questions into a half to tune on and a half to report."""
 
 import gzip
 import hashlib
 import json
-import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,8 +11,8 @@ from pathlib import Path
 from answerpath.core.records import Document
 from answerpath.store.passages.corpus import Corpus, Part
 from answerpath.store.passages.segment import Segment, write_segment
+from benchmarks.data import DATA
 
-DATA = Path(os.environ.get("ANSWERPATH_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 MULTI_HOP = ("2wiki", "hotpotqa", "musique")
 SEED = 0
 

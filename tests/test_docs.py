@@ -62,3 +62,10 @@ def test_examples_run_as_shown(page, cli, tmp_path, monkeypatch):
                 assert run.status == 0, f"{command}\n{run.err}"
                 same = doctest.OutputChecker().check_output(shown, run.out, doctest.ELLIPSIS)
                 assert same, f"{command}\n{run.out}"
+
+
+def test_make_reruns_every_benchmark_that_the_docs_name():
+    listed = re.search(r"^BENCHMARKS \?=((?:.*\\\n)*.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    names = set(re.findall(r"\w+", listed[1]))
+    assert set(re.findall(r"-m benchmarks\.([a-z_]+)", MANUAL)) <= names
+    assert names <= {path.stem for path in (ROOT / "benchmarks").glob("*.py")}
