@@ -21,8 +21,20 @@ from answerpath.store import Store
 from benchmarks.graph_gaps import gaps
 from benchmarks.graph_sets import CHOOSING, questions, workspace
 
-STRENGTH, FLAW_STRENGTH = 2.0, 0.3  # of the pull towards zero: there are few questions
-WIDE = Effort(margin=7.0, calls=100, plans=60)
+# There are few questions, so each weight is drawn towards what the sign's meaning suggests.
+STRENGTH, FLAW_STRENGTH, FLAW_PRIOR = 4.0, 0.5, 1.5
+GOOD_SIGNS = {"probability": 0.5, "log probability": 0.5, "lead": 0.5}
+BAD_SIGNS = (
+    "dead ends",
+    "words left",
+    "capitals left",
+    "inexact name",
+    "reading behind",
+    "weak name",
+    "turns back",
+    "silent hops",
+)
+WIDE = Effort(margin=7.0, calls=80, plans=60)
 
 
 def judged(opened: Workspace, asked: Sequence[dict]) -> Iterator[tuple[confidence.Signs, bool]]:
@@ -62,7 +74,8 @@ def flaw_weights() -> dict[str, float]:
                     )
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, gradient = FLAW_STRENGTH * weights @ weights / 2, FLAW_STRENGTH * weights
+        away = weights - FLAW_PRIOR
+        total, gradient = FLAW_STRENGTH * away @ away / 2, FLAW_STRENGTH * away
         for scores, flaws, right in cases:
             every = softmax(scores - flaws @ weights)
             total -= np.log(every[right].sum())
@@ -90,13 +103,15 @@ def main() -> None:
             for _, copy, needing in gaps(opened, questions(name)):
                 unanswerable += [(signs, True) for signs, _ in judged(copy, needing)]
     models |= {
-        "right": confidence.fit(answerable, {}, STRENGTH),
+        "right": confidence.fit(answerable, GOOD_SIGNS | dict.fromkeys(BAD_SIGNS, -0.5), STRENGTH),
         "unanswerable": confidence.fit(
-            [*unanswerable, *((signs, False) for signs, _ in answerable)], {}, STRENGTH
+            [*unanswerable, *((signs, False) for signs, _ in answerable)],
+            dict.fromkeys(BAD_SIGNS, 0.7),
+            STRENGTH,
         ),
     }
     store(models)
-    for threshold in (0.5, 0.6, 0.7, 0.8):
+    for threshold in (0.65, 0.7, 0.75, 0.8):
         wrongly, rightly = (
             sum(confidence.chance(signs, models["unanswerable"]) > threshold for signs, _ in cases)
             / len(cases)

@@ -43,6 +43,7 @@ def signs(planning: Planning) -> Signs:
     reading = draft.reading
     rivals = sum(outcome.probability for outcome in planning.outcomes[1:])
     dead = sum(math.exp(end.score) for end in planning.dead_ends)
+    unflawed = sum(math.exp(draft.score - draft.flaws) for draft in best.drafts)
     chosen = [move for move in draft.moves if move.option and move.op != Op.ENTITY]
     left = [
         at
@@ -61,14 +62,15 @@ def signs(planning: Planning) -> Signs:
     names, wording = reading.names.values(), draft.wording or {}
     return {
         "": 1.0,
-        "probability": best.probability,
-        "log probability": max(math.log(best.probability + _TINY), -12) / 3,
+        "probability": min(unflawed, 1.0),
+        "log probability": max(math.log(unflawed + _TINY), -12) / 3,
         "lead": min(math.log(best.probability / (rivals + _TINY) + _TINY), 4.5) / 3,
-        "dead ends": float(np.clip(math.log((dead + _TINY) / (best.probability + _TINY)), -6, 8)) / 3,
+        "dead ends": float(np.clip(math.log((dead + _TINY) / (unflawed + _TINY)), -6, 8)) / 3,
         "doubt": float(np.clip(max((move.doubt for move in chosen), default=-6), -6, 6)) / 3,
-        "likeness": min((move.likeness for move in chosen), default=0.5) * 2,
+        "likeness": min((move.likeness[1] for move in chosen), default=0.5) * 2,
+        "unlike": max((0.4 - move.likeness[0] for move in chosen if move.likeness[0] < 0.4), default=0) * 5,
+        "last unlike": max(0.5 - chosen[-1].likeness[0], 0) * 4 if chosen else 0,
         "words unmatched": min(wording.get("words unmatched", 0), 1.5),
-        "worst word": wording.get("worst word", 0) * 2,
         "turns back": wording.get("ends turning back", 0),
         "silent hops": min(wording.get("silent hops", 0), 1),
         "moves": len(chosen) / 2,

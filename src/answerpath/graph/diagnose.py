@@ -61,6 +61,12 @@ def refusal(planner: Planner, planning: Planning) -> str:
     return f"{lack} for {_subject(planner.graph, end.draft.plan)}." + (f" It has: {listed}." if names else "")
 
 
+def unmet(words: str) -> str:
+    """For a plan that passed over some of the question's words."""
+    said = f" {_quoted([words])}" if words else " the question"
+    return f"Nothing in the graph, and no operation, fits{said}. `answerpath info` lists the relations."
+
+
 def _words(end: DeadEnd) -> str:
     reading = end.draft.reading
     places = [

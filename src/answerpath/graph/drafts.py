@@ -40,7 +40,7 @@ class Move:
     terms: tuple[Term, ...] = ()
     lacked: bool = False  # the set has no such edge
     doubt: float = 0.0  # the log-odds that nothing fits, against this option
-    likeness: float = 1.0  # of the option's label or target to the move's own words
+    likeness: tuple[float, float] = (1.0, 1.0)  # see `best_likeness`
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -56,6 +56,7 @@ def explain(planner: Planner, case: Case, lessons: Lessons | None, effort: Effor
             search.raise_floor(draft.score - _MARGIN * (1 if f1 == 1 else 2))
         if recall == 1 and f1 < 1 and len(case.near) < _KEPT:
             case.near.append(draft)
+    found.sort(key=lambda pair: -pair[1].score)
     best = max((f1 for f1, _ in found), default=0.0)
     if best >= case.f1:
         case.f1, case.drafts = best, [draft for f1, draft in found if f1 == best][:_KEPT]

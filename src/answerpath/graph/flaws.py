@@ -48,16 +48,16 @@ def wording_flaws(draft: Draft, matcher: Matcher) -> dict[str, float]:
     telling = matcher.content & [word not in OPERATOR_WORDS for word in words]
     phrases = [*chosen[0][1].phrases[4:6], *(phrase for _, sketch in chosen for phrase in sketch.phrases[:4])]
     rows = matcher.rows(phrases)
-    likeness = matcher.similarities[rows].max(axis=(0, 2))
-    in_plan = np.maximum(likeness, _NOTICEABLE)
+    in_plan = np.maximum(matcher.similarities[rows].max(axis=(0, 2)), _NOTICEABLE)
     turns = [_turns_back(first, second) and second.mode != "others" for first, second in pairwise(follows)]
     repeats = any(move.mode == "repeat" for move in follows)
     return {
         "words unmatched": float(np.maximum(matcher.in_schema - in_plan, 0) @ telling),
-        "worst word": 1 - float(likeness[telling].min(initial=1)),
         "words left": float((telling & ~draft.covered).sum()),
         "doubt": sum(math.log1p(math.exp(min(move.doubt + 3, 20))) for move, _ in chosen),
-        "silent hops": sum(not (move.span & telling).any() for move in follows),
+        "silent hops": sum(
+            move.op in (Op.FOLLOW, Op.KIND) and not (move.span & telling).any() for move, _ in chosen
+        ),
         "turns back": sum(turns),
         "ends turning back": sum(turns[-1:]),
         "inverse": sum(sketch.inverse for _, sketch in chosen),

@@ -19,6 +19,7 @@ from answerpath.graph.words import FUNCTION_WORDS, stem
 # Added to a choice's logit.
 _LACKED = -2.5  # an edge that the set lacks, though others like it have it
 _UNSAID_HOP = -1.0
+_ALWAYS_ONE = -4.0  # counting what an edge leads to, when it hardly ever leads to several
 _BY_SHARE, _LEAST_SHARE = 0.4, -2.0  # by the log of the share of the set that has the edge
 
 _PEER_SHARE = 0.2  # peers that must have an edge for its lack to be worth reporting
@@ -80,7 +81,11 @@ class Menus:
             if op == Op.RIVAL:
                 menu = [entry for entry in menu if any(entry[0].path[0] in rival.edges for rival in argument)]
         elif op in (Op.TALLY, Op.TOP_COUNT):
-            menu = [entry for entry in menu if entry[0].sketch.sort in (Sort.ENTITY, Sort.TEXT)]
+            menu = [
+                (option, prior + _ALWAYS_ONE * (not option.sketch.many))
+                for option, prior in menu
+                if option.sketch.sort in (Sort.ENTITY, Sort.TEXT)
+            ]
         elif op == Op.CONTAINS:
             menu = [entry for entry in menu if entry[0].sketch.sort == Sort.TEXT]
         return [*menu, (SELF, 0.0)] if place and op in (Op.CONTAINS, Op.COLUMN) else menu

@@ -177,13 +177,16 @@ def likeness(matcher: Matcher, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
     return np.concatenate([by_word, behind], axis=-1), matcher.recall[rows[:, :3]].reshape(len(rows), RECALL)
 
 
-def best_likeness(matcher: Matcher, sketch: Sketch, span: NDArray[np.bool_]) -> float:
-    """How like the best of these words is to a choice's label or target.
+def best_likeness(matcher: Matcher, sketch: Sketch, span: NDArray[np.bool_]) -> tuple[float, float]:
+    """How like the best of these words is to a choice's label or type, and to those or its examples.
 
-    With no word that carries meaning, one half.
+    One half where there is nothing to compare.
     """
     own, rows = span & matcher.content, matcher.rows(sketch.phrases[:4])
-    return float(matcher.similarities[rows][:, own].max()) if own.any() else 0.5
+    if not own.any() or not any(rows):
+        return 0.5, 0.5
+    best = matcher.similarities[rows][:, own].max(axis=(1, 2))
+    return float(best[:3].max()), float(best.max())
 
 
 def hints(matcher: Matcher, sketches: Sequence[Sketch], rows: NDArray[np.intp]) -> Floats:

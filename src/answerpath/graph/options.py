@@ -320,8 +320,7 @@ class Options:
         """The option, described by one of the types that it leads to, and perhaps kept to that type."""
         key = (option, type_, name)
         if key not in self._derived:
-            examples = NO_PHRASE if narrowed else option.sketch.target_examples
-            changes = {"target": self.lexicon.phrase(name), "target_examples": examples, "narrowed": narrowed}
+            changes = {"target": self.lexicon.phrase(name), "narrowed": narrowed}
             self._derived[key] = option.but(0.0, type_ if narrowed else None, **changes)
         return self._derived[key]
 

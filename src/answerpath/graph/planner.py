@@ -98,11 +98,15 @@ class Planner:
     ) -> Planning:
         planning = self.read(question, lessons)
         search = Search(self.options, Network.load(), Judge(lessons), entities)
-        by_plan: dict[Plan, list[Draft]] = {}
+        drafts = []
         for draft in search.drafts(planning.readings, effort):
-            assert draft.plan is not None
-            search.raise_floor(draft.score - effort.margin)
-            by_plan.setdefault(draft.plan, []).append(draft)
+            drafts.append(draft)
+            search.raise_floor(max(draft.score, draft.score - draft.flaws - effort.flaws) - effort.margin)
+        by_plan: dict[Plan, list[Draft]] = {}
+        drafts.sort(key=lambda draft: -draft.score)
+        for draft in drafts:
+            if draft.plan and draft.score > drafts[0].score - 2 * effort.margin - 1:
+                by_plan.setdefault(draft.plan, []).append(draft)
         plans = list(by_plan)[: effort.plans]
         outcomes: dict[object, Outcome] = {}
         for plan, result in zip(plans, self.graph.run(plans, evidence=0) if plans else (), strict=True):

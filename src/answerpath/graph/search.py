@@ -29,16 +29,18 @@ from answerpath.graph.scoring import Choices, Judge, Scorer
 MAX_HOPS, _MAX_MOVES = 4, 9
 _FLOOR = -22.0  # drafts less likely than this are dropped
 _CHOICES = 6  # kept for each move
+_RARE_SPAN = -2.5  # a span less likely than this is tried only to explain an example
 _LEAD = 2.0  # how much sooner a favoured edge is tried
 
 # Added to a draft's log-probability, for what the network cannot see.
 _EMPTY = {Op.STOP: -2.0, Op.AGGREGATE: -3.0, Op.COUNT: -1.0}
-_EMPTY_ON_THE_WAY = -1.5
+_EMPTY_ON_THE_WAY, _NOTHING_TO_RANK = -1.5, -2.5
 _UNUSED_VALUE, _UNUSED_TERM, _BLANK_ANSWER, _NO_STEP, _IDLE_MOVE = -4.0, -4.0, -4.0, -4.0, -2.0
 # Added to a choice's logit.
 _NOTHING_FITS, _ALL_NAMESAKES = 0.0, -4.0
 _CLOSE_NAMESAKE = -1.5  # in a condition, a name stands for each namesake with at least this prior
 
+_OF_SEVERAL = (Op.TOP, Op.TOP_COUNT, Op.COUNT, Op.AGGREGATE)
 _Namesakes = list[tuple[Term, float]]
 
 
@@ -46,8 +48,9 @@ _Namesakes = list[tuple[Term, float]]
 class Effort:
     """Search stops `margin` below the best plan found, or after `calls` runs of the network."""
 
-    margin: float = 2.5
-    calls: int = 70
+    margin: float = 1.5
+    flaws: float = 3.5  # some flaws no plan can avoid, so no more than this much of the best one's counts
+    calls: int = 50
     plans: int = 8  # that are run, to see which of them agree
 
 
@@ -97,7 +100,7 @@ class Search:
         self.dead_ends: list[DeadEnd] = []
 
     def drafts(self, readings: Sequence[Reading], effort: Effort) -> Iterator[Draft]:
-        """Finished drafts, roughly the likeliest first. `raise_floor` ends the search sooner."""
+        """Finished drafts, the likeliest first but for their flaws. `raise_floor` ends the search sooner."""
         self._places.expect(nodes(term) for m in readings[0].names.values() for term, _ in self._namesakes(m))
         logits = np.array([reading.score for reading in readings], np.float32)
         scores = self._judge.decide(
@@ -108,8 +111,10 @@ class Search:
                 reading, np.zeros(len(reading.words), bool), scores.values[at], trail=scores.trail((), at)
             )
             self._push(draft.score, partial(self._expand, draft))
-        while self._heap and -self._heap[0][0] > self._least and self._calls < effort.calls:
+        calls = effort.calls * 3  # until there is something to show
+        while self._heap and -self._heap[0][0] > self._least and self._calls < calls:
             if finished := heapq.heappop(self._heap)[2]():
+                calls = min(calls, max(effort.calls, self._calls + effort.calls // 3))
                 yield finished
 
     def raise_floor(self, score: float) -> None:
@@ -142,6 +147,7 @@ class Search:
         base, lead = draft.score, self._lead(draft.last_path)
         if draft.plan and draft.moves[-1].op == Op.FOLLOW and not draft.moves[-1].lacked:
             base += _EMPTY_ON_THE_WAY * (not self._places.frontier(draft.plan).size)
+        single = _is_single(draft)
         for at, value in enumerate(scores.values):
             if base + value + lead <= self._least:
                 continue
@@ -149,12 +155,13 @@ class Search:
             if op == Op.UNKNOWN:
                 self.dead_ends.append(DeadEnd(draft, op, ~draft.covered, base + value))
             elif _may(draft, op):
+                value += _NOTHING_TO_RANK * (single and op in _OF_SEVERAL)
                 step = _Step(draft, op, slots[at], base + value, scores.trail(draft.trail, at))
                 self._push(
                     step.score + lead, partial(self._ground if op >= GROUNDED else self._take_plain, step)
                 )
 
-    def _take_plain(self, step: _Step) -> None:
+    def _take_plain(self, step: _Step) -> Draft | None:
         """An operation that needs no choice."""
         draft, terms = step.draft, []
         if step.op == Op.ALSO:  # of namesakes, the one most like the name before
@@ -165,7 +172,7 @@ class Search:
                 for (_, prior), f in zip(namesakes, self._frontiers(namesakes), strict=True)
             ]
             terms = [namesakes[fits.index(max(fits))][0]]
-        self._take(
+        return self._take(
             step,
             Move(step.op, step.slot, np.arange(len(draft.covered)) == (step.slot or -1), terms=tuple(terms)),
         )
@@ -185,10 +192,9 @@ class Search:
             menu = [(NO_OPTION, _NOTHING_FITS), *scorer.menus.of(op, place, frontiers)]
         choices = scorer.choices(draft, place, op, step.slot, menu)
         values = choices.scores.values
-        if op != Op.ENTITY:
-            self.dead_ends.append(
-                DeadEnd(draft, op, scorer.span(draft, step.slot, choices.spans[0]), step.score + values[0])
-            )
+        unmet = scorer.span(draft, step.slot, choices.spans[0])
+        if op > Op.KIND or (op == Op.KIND and (unmet & scorer.matcher.content).any()):
+            self.dead_ends.append(DeadEnd(draft, op, unmet, step.score + values[0]))
         ranks = sorted(range(op != Op.ENTITY, len(menu)), key=lambda at: -values[at])
         favoured = [at for at in ranks[_CHOICES:] if self._lead(menu[at][0].path)] if self._favoured else []
         for at in ranks[:_CHOICES] + favoured[:_CHOICES]:
@@ -220,7 +226,9 @@ class Search:
         spans, by_span = scorer.spans(draft, op, step.slot, option, choices.spans[at])
         for which, span in enumerate(spans):
             score = step.score + by_span.values[which]
-            if score + lead <= self._least:
+            if score + lead <= self._least or (
+                by_span.values[which] < _RARE_SPAN and which and not self._judge.record
+            ):
                 continue
             score += _IDLE_MOVE * (op not in (Op.FOLLOW, Op.KIND) and not span.any())
             for number, mode in enumerate(MODES[op]):
@@ -230,18 +238,18 @@ class Search:
                     )
                     self._push(total + lead, partial(self._take, settled, move, span, mode))
 
-    def _take(self, step: _Step, move: Move, span: Mask | None = None, mode: str = "") -> None:
+    def _take(self, step: _Step, move: Move, span: Mask | None = None, mode: str = "") -> Draft | None:
         draft = step.draft
         if span is not None and move.option:
             likeness = best_likeness(self._scorer(draft.reading).matcher, move.option.sketch, span)
             move = replace(move, span=span, mode=mode, likeness=likeness)
         after = replace(advance(draft, move, self._options), score=step.score, trail=step.trail)
         if move.op not in ENDS:
-            return self._expand(after)
+            self._expand(after)
+            return None
         wording = wording_flaws(after, self._scorer(draft.reading).matcher)
         flaws = self._flaws(draft, move.op) + weigh(wording) * self._judge.doubt
-        after = replace(after, score=step.score + flaws, flaws=flaws, wording=wording)
-        self._push(after.score + self._lead(draft.last_path), lambda: after)
+        return replace(after, score=step.score + flaws, flaws=flaws, wording=wording)
 
     def _flaws(self, draft: Draft, end: Op) -> float:
         """What counts against ending a draft here."""
@@ -274,6 +282,16 @@ class Search:
                 menu.append((replace(option, type=f"every {option.type}"), _ALL_NAMESAKES))
                 terms.append(alike)
         return menu, terms
+
+
+def _is_single(draft: Draft) -> bool:
+    """Whether a draft can only have reached one thing, so that ranking or counting it makes little sense."""
+    moves = draft.moves
+    follows = all(
+        move.op == Op.FOLLOW and move.option and not move.option.sketch.many and move.mode != "repeat"
+        for move in moves[1:]
+    )
+    return bool(moves) and moves[0].op == Op.ENTITY and len(moves[0].terms) == 1 and follows
 
 
 def _may(draft: Draft, op: Op) -> bool:

@@ -14,6 +14,7 @@ from answerpath.core.graph import ByteCache, Graph
 from answerpath.core.plan import Edge, Plan
 from answerpath.core.settings import Vocabulary
 from answerpath.graph import confidence, diagnose
+from answerpath.graph.guards import unmet_words
 from answerpath.graph.hops import next_hop
 from answerpath.graph.lessons import Lessons
 from answerpath.graph.planner import Planner, Planning
@@ -22,7 +23,7 @@ from answerpath.graph.written import show_plan
 from answerpath.models.encoder import Encoder
 from answerpath.strategies.written import answer_from
 
-REFUSE_ABOVE = 0.65
+REFUSE_ABOVE = 0.75
 """A question is refused when it is at least this likely that the graph cannot answer it."""
 
 _TO_EXPLAIN = Effort(margin=7.0, calls=200)
@@ -72,6 +73,11 @@ class LocalStrategy:
                 question=question, status="no_answer", reason=diagnose.refusal(self.planner, planning)
             )
         best = planning.outcomes[0]
+        if (unmet := unmet_words(self.planner, best, self.lessons)) is not None:
+            unanswerable = max(unanswerable, REFUSE_ABOVE)
+            if min_confidence != 0:
+                reason = diagnose.unmet(unmet)
+                return Answer(question=question, status="no_answer", reason=reason)
         if ambiguity := diagnose.namesakes(self.graph, planning):
             name, candidates = ambiguity
             reason = (
@@ -86,7 +92,7 @@ class LocalStrategy:
         sure = confidence.chance(
             signs, (self.lessons and self.lessons.calibration) or confidence.shipped("right")
         )
-        sure = round(min(sure, 1 - unanswerable) if unanswerable > REFUSE_ABOVE else sure, 4)
+        sure = round(min(sure, 1 - unanswerable) if unanswerable >= REFUSE_ABOVE else sure, 4)
         if min_confidence and sure < min_confidence:
             reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
             return Answer(
