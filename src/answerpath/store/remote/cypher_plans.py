@@ -75,9 +75,7 @@ class Program:
     def distinct(self, imports: Iterable[Part], body: str, item: str, kinds: frozenset[Kind]) -> Part:
         if Kind.DATE not in kinds:
             return Part(self.collect(imports, body, f"DISTINCT {item}"), kinds)
-        # ArcadeDB takes a date in a list and the same date alone for two values.
-        same = f"WITH toString({item}) AS t, toString({item}) = {item} AS k, collect({item}) AS alike"
-        return Part(self.collect(imports, f"{body} {same}", "head(alike)"), kinds)
+        return Part(self.collect(imports, f"{body} {_alike(item)}", "head(alike)"), kinds)
 
     def members(self, plan: Plan) -> list[Part]:
         """At most one part of nodes and one of values."""
@@ -153,8 +151,9 @@ class Program:
             if not part.of_nodes:  # all values in one pass over their holders, and not a pass for each
                 body = f"{walk.clauses} WITH x, count(DISTINCT {walk.end}) AS key"
                 found = Part(self.collect([part, *needs], body, "{x: x, key: key}"), VALUES)
-                own = f"coalesce(head([p IN {found.items} WHERE p.x = x | p.key]), 0)"
-                return [part, found], f"UNWIND {part.items} AS x WITH x, {own} AS key"
+                every = f"UNWIND [v IN {part.items} | {{x: v, key: 0}}] + {found.items} AS p"
+                summed = f"{_alike('p.x')}, sum(p.key) AS key WITH head(alike) AS x, key"
+                return [part, found], f"{every} {summed}"
             imports = ", ".join(["x", *(other.items for other in needs)])
             counted = f"CALL {{ WITH {imports} {walk.clauses} RETURN count(DISTINCT {walk.end}) AS key }}"
             return [part, *needs], f"UNWIND {part.items} AS x {counted} WITH x, key"
@@ -295,3 +294,8 @@ class Program:
 
     def _variable(self, prefix: str) -> str:
         return f"{prefix}{next(self._numbers)}"
+
+
+def _alike(value: str) -> str:
+    """Group equal values by their text: ArcadeDB takes a date in a list and the same date alone for two."""
+    return f"WITH toString({value}) AS t, toString({value}) = {value} AS k, collect({value}) AS alike"
