@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from answerpath import Answer, Workspace
 from answerpath.core.matching import Agreement, Gold
 from answerpath.store import Store
-from benchmarks.text_sets import DATA
+from benchmarks.data import DATA
 
 FIELDS = Path(__file__).parent / "fields"
 CHOOSING = ("beekeeping", "theatre", "archaeology", "telecom")

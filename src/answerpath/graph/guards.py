@@ -14,7 +14,7 @@ _ORDINALS = frozenset({"second", "third", "fourth", "fifth", "2nd", "3rd", "4th"
 _ARITHMETIC = frozenset(
     {"median", "percentage", "percentile", "ratio", "deviation", "variance", "difference"}
 )
-_SUPPORTED, _FAINT = 0.45, 0.3  # likeness of a move's words to its choice
+_SUPPORTED, _FAINT, _UNLIKE = 0.45, 0.3, 0.2  # likeness of a move's words to its choice
 
 
 def unmet_words(planner: Planner, outcome: Outcome, lessons: Lessons | None) -> str | None:
@@ -56,7 +56,10 @@ def unmet_words(planner: Planner, outcome: Outcome, lessons: Lessons | None) -> 
         and last.likeness[0] < _FAINT
         and _is_role(words, said)
     )
-    return " ".join(typed[at] for at in said) if said and (lost or misnamed) else None
+    asked_for = (
+        bool(said) and words[said[0] - 1] == "which" and last.op == Op.FOLLOW and last.likeness[1] < _UNLIKE
+    )
+    return " ".join(typed[at] for at in said) if said and (lost or misnamed or asked_for) else None
 
 
 def _is_role(words: tuple[str, ...], said: list[int]) -> bool:

@@ -71,11 +71,13 @@ class Lexicon:
     """Words and labels by their sense.
 
     `sense` is a trained affine map, with its offset as the last row. It brings together the words that people
-    use for one relation, such as `wrote` and `author`.
+    use for one relation, such as `wrote` and `author`. Alone, a past tense is more like other past tenses
+    than like its own meaning; with `doers`, `acted` is blended with `actor`. The network is trained without
+    that.
     """
 
-    def __init__(self, vectors: Vectors, sense: Floats) -> None:
-        self.vectors, self._sense = vectors, sense
+    def __init__(self, vectors: Vectors, sense: Floats, doers: bool = False) -> None:
+        self.vectors, self._sense, self._doers = vectors, sense, doers
         keep = lru_cache(maxsize=vectors.size)
         self.sense = keep(self._sense_of)
         self.shape = keep(self._shape)
@@ -85,6 +87,9 @@ class Lexicon:
 
     def _sense_of(self, text: str) -> Floats:
         vector = self.vectors.of(text)
+        if self._doers and text.endswith("ed") and text.isalpha():
+            doers = [doer for end in ("or", "er") if self.vectors.encoder.rarity(doer := text[:-2] + end) < 1]
+            vector = (vector + self.vectors.of(doers[0])) / 2 if doers else vector
         return _ZERO if vector is _ZERO else unit(vector @ self._sense[:-1] + self._sense[-1])
 
     def _shape(self, word: str) -> tuple[float, ...]:

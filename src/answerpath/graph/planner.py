@@ -76,7 +76,7 @@ class Planner:
 
     @cached_property
     def options(self) -> Options:
-        return Options(self.graph, Lexicon(self._vectors, Network.load().sense), self._vocabulary)
+        return Options(self.graph, Lexicon(self._vectors, Network.load().sense, doers=True), self._vocabulary)
 
     @cached_property
     def _definitions(self) -> Definitions:

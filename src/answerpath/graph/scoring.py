@@ -22,6 +22,7 @@ from answerpath.graph.words import SLOTS
 from answerpath.models.encoder import Floats
 
 _SUREST_WORD = 6.0  # nats: the most that it costs to move one word into or out of a move's own
+_SUREST_MODE = 3.0
 _TWIN = -60.0
 _EXAMPLES_TO_HALVE = 200
 
@@ -153,6 +154,10 @@ class Scorer:
         )
 
     def modes(self, draft: Draft, op: Op, option: Option, logits: Floats, found: clues.Clues) -> Scores:
+        if (
+            op == Op.FOLLOW and self._judge.learns
+        ):  # whether to leave out the start is a custom, not in the words
+            logits = np.array([logits[0], max(logits[1], logits[0] - _SUREST_MODE), logits[2]], np.float32)
         return self._judge.decide(
             Question.MODE, logits, lambda: (clues.mode_keys(op), self._wording.mode(found, option, draft))
         )
