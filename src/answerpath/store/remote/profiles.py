@@ -13,7 +13,8 @@ from answerpath.store.remote.answers import frontier_requests, read_frontier
 from answerpath.store.remote.requests import Kinds, Ranks, Reply, Request, first
 from answerpath.store.remote.survey import Survey
 
-_AT_ONCE = 6
+_AT_ONCE = 2  # a server holds all of a query's sets in memory
+_NAMES_SAMPLED = 512  # finding the holders of many names is slow, and tells the planner little
 
 
 class Profiles:
@@ -37,7 +38,7 @@ class Profiles:
     def _requests(self, edge: Edge) -> list[Request]:
         sources = Plan(Having(edge))
         targets = sources.then(Follow((edge,))) if edge.qualifier else Plan(Having(edge.reversed()))
-        sample = first(targets, PROFILE_WHOLE)
+        sample = first(targets, _NAMES_SAMPLED if edge.relation in self._survey.naming else PROFILE_WHOLE)
         busiest = Top((edge.reversed(),), k=PROFILE_EXAMPLES, by_count=True)
         fans = Ranks(sample.then(busiest), busiest)
         return [Kinds(sources), Kinds(targets), fans, *frontier_requests(sample, self._survey)]
