@@ -14,8 +14,7 @@ from answerpath.core.answer import Answer, Candidate, Evidence, Quote, Usage
 from answerpath.core.errors import AnswerpathError, InputError, ModelError, StoreError
 from answerpath.core.examples import Example
 from answerpath.core.terms import Fact
-
-__version__ = "0.1.0"
+from answerpath.core.version import __version__ as __version__
 
 __all__ = [
     "Answer",

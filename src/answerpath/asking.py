@@ -304,7 +304,7 @@ class Asker:
         workers: int | None = None,
     ) -> Iterator[Answer]:
         """As `ask_many`. Answers that may use a model are kept, until anything that they rest on changes."""
-        from answerpath import __version__
+        from answerpath.core.version import __version__
         from answerpath.evaluation.checkpoints import checkpoint_path, resumed
 
         ask = partial(self.ask_many, sources=sources, options=options, workers=workers)
