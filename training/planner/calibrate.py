@@ -22,7 +22,7 @@ from benchmarks.graph_gaps import gaps
 from benchmarks.graph_sets import CHOOSING, questions, workspace
 
 # There are few questions, so each weight is drawn towards what the sign's meaning suggests.
-STRENGTH, FLAW_STRENGTH, FLAW_PRIOR = 4.0, 0.5, 1.5
+STRENGTH, FLAW_STRENGTH, FLAW_PRIOR = 4.0, 0.5, 2.0
 GOOD_SIGNS = {"probability": 0.5, "log probability": 0.5, "lead": 0.5}
 BAD_SIGNS = (
     "dead ends",

@@ -13,7 +13,7 @@ import numpy as np
 
 from answerpath.graph.confidence import shipped
 from answerpath.graph.drafts import Draft, Move
-from answerpath.graph.lexicon import Matcher
+from answerpath.graph.lexicon import NO_PHRASE, Matcher
 from answerpath.graph.moves import Op
 from answerpath.graph.words import OPERATOR_WORDS
 
@@ -49,10 +49,15 @@ def wording_flaws(draft: Draft, matcher: Matcher) -> dict[str, float]:
     phrases = [*chosen[0][1].phrases[4:6], *(phrase for _, sketch in chosen for phrase in sketch.phrases[:4])]
     rows = matcher.rows(phrases)
     in_plan = np.maximum(matcher.similarities[rows].max(axis=(0, 2)), _NOTICEABLE)
+    (onward,) = matcher.rows(
+        [follows[-1].option.sketch.onward if follows and follows[-1].option else NO_PHRASE]
+    )
+    beyond = matcher.similarities[onward, :, 2] == 1  # words that spell a label one hop further on
     turns = [_turns_back(first, second) and second.mode != "others" for first, second in pairwise(follows)]
     repeats = any(move.mode == "repeat" for move in follows)
     return {
         "words unmatched": float(np.maximum(matcher.in_schema - in_plan, 0) @ telling),
+        "stops short": float(np.maximum(beyond - matcher.similarities[rows, :, 2].max(axis=0), 0) @ telling),
         "words left": float((telling & ~draft.covered).sum()),
         "doubt": sum(math.log1p(math.exp(min(move.doubt + 3, 20))) for move, _ in chosen),
         "silent hops": sum(
