@@ -137,7 +137,11 @@ class Cluster:
         dask = _distributed()
         with self._lock:
             if self._client is None:
-                target = self._opened.enter_context(local_cluster(usable_cores())) if self.address == LOCAL else self.address
+                target = (
+                    self._opened.enter_context(local_cluster(usable_cores()))
+                    if self.address == LOCAL
+                    else self.address
+                )
                 try:
                     client = dask.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
                 except (OSError, ValueError) as error:
