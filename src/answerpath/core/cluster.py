@@ -166,7 +166,9 @@ def _distributed() -> Any:
     try:
         return import_module("distributed")
     except ImportError:
-        raise InputError("a cluster needs the extra `cluster`: pip install 'answerpath[cluster]'") from None
+        raise InputError(
+            "a cluster needs Dask; in answerpath's folder, run: pip install '.[cluster]'"
+        ) from None
 
 
 @contextmanager

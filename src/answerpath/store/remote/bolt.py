@@ -13,7 +13,9 @@ try:
     import neo4j
     from neo4j.exceptions import AuthError, DriverError, Neo4jError
 except ImportError:
-    raise InputError("a Bolt server needs the extra `bolt`: pip install 'answerpath[bolt]'") from None
+    raise InputError(
+        "a Bolt server needs the package neo4j; in answerpath's folder, run: pip install '.[bolt]'"
+    ) from None
 
 PAGE_ROWS = 100_000
 _FIRST_PAUSE = 0.25  # seconds
