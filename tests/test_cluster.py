@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from itertools import pairwise
 
 import psutil
 import pytest
@@ -11,6 +10,7 @@ from distributed import Client
 
 from answerpath import AnswerpathError, InputError, Workspace
 from answerpath.core.cluster import local_cluster
+from answerpath.models.limits import Limits
 from tests.conftest import ROOT
 from tests.extraction.test_extraction import edges, owning
 from tests.lab.conftest import lab, trials, world  # noqa: F401
@@ -76,14 +76,22 @@ def test_parsing_and_embedding_give_the_same_workspace(cli, address, notes, tmp_
     assert (("torn.pdf", "skipped", 0, 0) in alone[0], len(alone[1][0]["hits"])) == (True, 9)
 
 
-def test_extraction_keeps_one_rate_limit_and_counts_every_call(cli, stub, calling, notes):
+def test_extraction_keeps_one_rate_limit_and_counts_every_call(cli, stub, calling, notes, monkeypatch):
+    admit, waits = Limits.admit, []
+
+    def watched(limits, *call):
+        waits.append(admit(limits, *call))
+        return waits[-1]
+
+    monkeypatch.setattr(Limits, "admit", watched)
     stub.script(owning)
     options = "--extract", "--model", "openai:m", "--requests-per-minute", 240, "--db", "db", "--json"
     run = cli("add", notes, *options, "--cluster", calling)
     assert edges("db") == [[f"Firm{n}", f"Firm{n + 1}"] for n in range(1, 9)]
     assert '"model_calls": 8' in json.dumps(run.json[-1])
-    # Two workers with a limit each would take half as long.
-    assert sum(b.at - a.at for a, b in pairwise(stub.calls[1:])) > 4 * 60 / 240
+    # The workers are other processes, so limits of their own would not be seen here.
+    assert waits.count(0) == len(stub.calls)
+    assert 0 < max(waits) <= 60 / 240
 
 
 def test_the_spending_cap_holds_across_workers(cli, stub, calling, notes, tmp_path):

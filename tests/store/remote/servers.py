@@ -81,7 +81,7 @@ def arcadedb():
     ]
     with (
         tempfile.TemporaryDirectory() as folder,
-        _running(list(map(str, command)), port, folder, "Server started"),
+        _running(list(map(str, command)), port, folder, "ArcadeDB Server started"),
     ):
         yield f"bolt://127.0.0.1:{port}"
 
