@@ -143,5 +143,5 @@ def test_a_worker_stands_down_if_the_workspace_has_changed(address, tmp_path):
 def test_dask_is_needed_only_with_a_cluster(films, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert next(Workspace(films).ask_many(QUESTIONS)).answers == ["Michael Mann"]
-    with pytest.raises(InputError, match=r"answerpath\[cluster\]"):
+    with pytest.raises(InputError, match=r"pip install '.\[cluster\]'"):
         list(Workspace(films, cluster="local").ask_many(QUESTIONS))
