@@ -21,3 +21,10 @@ def test_the_fit_agrees_with_scipy():
     assert list(confidence.fit(cases, {"a": 1}, 2).values()) == pytest.approx(
         minimize(loss, centre).x, abs=1e-3
     )
+
+
+def test_the_threshold_for_refusing_rises_only_where_too_many_answerable_questions_would_be_refused():
+    sure, doubtful = {"dead ends": -2.0}, {"dead ends": 2.0}
+    assert confidence.refusal_threshold([sure] * 99 + [doubtful]) == confidence.REFUSE_ABOVE
+    raised = confidence.refusal_threshold([sure] * 80 + [doubtful] * 20)
+    assert raised == confidence.chance(doubtful, confidence.shipped("unanswerable")) > confidence.REFUSE_ABOVE

@@ -26,6 +26,10 @@ Calibration = Mapping[str, float]
 """A weight for each sign."""
 
 CALIBRATION_FILE = WEIGHTS / "confidence.json"
+REFUSE_ABOVE = 0.75
+"""A question is refused when it is more likely than this that the graph cannot answer it."""
+
+_MOST_REFUSED = 0.04  # of held-out examples, which are all answerable
 _TINY = 1e-9
 
 
@@ -87,6 +91,12 @@ def signs(planning: Planning) -> Signs:
 def chance(signs: Signs, calibration: Calibration) -> float:
     logit = sum(calibration.get(name, 0.0) * value for name, value in signs.items())
     return 1 / (1 + math.exp(-max(min(logit, 30), -30)))
+
+
+def refusal_threshold(answerable: Sequence[Signs]) -> float:
+    """The usual threshold, or a higher one where that would refuse too many of these questions."""
+    chances = [chance(signs, shipped("unanswerable")) for signs in answerable]
+    return max(REFUSE_ABOVE, float(np.quantile(chances, 1 - _MOST_REFUSED, method="lower")))
 
 
 def fit(cases: Sequence[tuple[Signs, bool]], prior: Calibration, strength: float) -> Calibration:

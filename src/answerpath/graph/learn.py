@@ -21,7 +21,7 @@ from answerpath.graph.thresholds import find_terms
 from answerpath.models.encoder import Encoder
 
 _FIRST_LOOK, _SECOND_LOOK = Effort(calls=90), Effort(calls=220)
-_FEWEST_TO_HOLD_OUT = 10
+_FEWEST_TO_HOLD_OUT, _FEWEST_FOR_THRESHOLD = 10, 100
 _FOLDS, _ENOUGH_HELD_OUT = 5, 400
 _PRIOR_STRENGTH = 2.0  # how firmly confidence is held to the shipped weights
 _PASSES = 3  # over the examples, for the progress shown
@@ -64,6 +64,10 @@ def learn(
     if trial.signs:
         lessons = replace(
             lessons, calibration=confidence.fit(trial.signs, confidence.shipped("right"), _PRIOR_STRENGTH)
+        )
+    if len(trial.signs) >= _FEWEST_FOR_THRESHOLD:
+        lessons = replace(
+            lessons, refuse_above=confidence.refusal_threshold([signs for signs, _ in trial.signs])
         )
     done(_PASSES, 0)
     unexplained = {case.example for case in cases if not case.drafts}

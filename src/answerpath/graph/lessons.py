@@ -13,7 +13,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from answerpath.graph.confidence import Calibration
+from answerpath.graph.confidence import REFUSE_ABOVE, Calibration
 from answerpath.graph.network import log_softmax
 from answerpath.models.encoder import Floats
 
@@ -60,6 +60,7 @@ class Lessons:
     examples: int = 0
     terms: Mapping[str, str] = field(default_factory=dict)
     calibration: Calibration | None = None
+    refuse_above: float = REFUSE_ABOVE
 
     def log_probabilities(self, decision: Decision) -> Floats:
         known = [(self.clues[clue], value) for clue, value in decision.context.items() if clue in self.clues]
@@ -80,6 +81,7 @@ class Lessons:
             "examples": self.examples,
             "terms": dict(self.terms),
             "calibration": self.calibration,
+            "refuse_above": self.refuse_above,
         }
         places = np.flatnonzero(self.weights)
         buffer = io.BytesIO()
@@ -106,4 +108,5 @@ class Lessons:
             header["examples"],
             header["terms"],
             header["calibration"],
+            header["refuse_above"],
         )

@@ -23,9 +23,6 @@ from answerpath.graph.written import show_plan
 from answerpath.models.encoder import Encoder
 from answerpath.strategies.written import answer_from
 
-REFUSE_ABOVE = 0.75
-"""A question is refused when it is at least this likely that the graph cannot answer it."""
-
 _TO_EXPLAIN = Effort(margin=7.0, calls=200)
 _RIVALS, _RIVAL_ANSWERS = 5, 5
 
@@ -45,6 +42,7 @@ class LocalStrategy:
         self.graph = graph
         self.planner = Planner(graph, encoder, vocabulary, cache)
         self.lessons = Lessons.from_bytes(lessons) if lessons else None
+        self._refuse_above = self.lessons.refuse_above if self.lessons else confidence.REFUSE_ABOVE
 
     def ask(
         self,
@@ -68,13 +66,13 @@ class LocalStrategy:
         question = planning.question
         signs = confidence.signs(planning) if planning.outcomes else {}
         unanswerable = confidence.chance(signs, confidence.shipped("unanswerable")) if signs else 1.0
-        if not signs or (unanswerable > REFUSE_ABOVE and min_confidence != 0):
+        if not signs or (unanswerable > self._refuse_above and min_confidence != 0):
             return Answer(
                 question=question, status="no_answer", reason=diagnose.refusal(self.planner, planning)
             )
         best = planning.outcomes[0]
         if (unmet := unmet_words(self.planner, best, self.lessons)) is not None:
-            unanswerable = max(unanswerable, REFUSE_ABOVE)
+            unanswerable = max(unanswerable, self._refuse_above)
             if min_confidence != 0:
                 reason = diagnose.unmet(unmet)
                 return Answer(question=question, status="no_answer", reason=reason)
@@ -92,7 +90,7 @@ class LocalStrategy:
         sure = confidence.chance(
             signs, (self.lessons and self.lessons.calibration) or confidence.shipped("right")
         )
-        sure = round(min(sure, 1 - unanswerable) if unanswerable >= REFUSE_ABOVE else sure, 4)
+        sure = round(min(sure, 1 - unanswerable) if unanswerable >= self._refuse_above else sure, 4)
         if min_confidence and sure < min_confidence:
             reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
             return Answer(
