@@ -69,7 +69,7 @@ def measure(
             scores[f"lenient F1{part}"].append(
                 matched.f1 if matched.exact else max(matched.f1, lenient(opened, question, answer))
             )
-        if question.get("type") in ("chain", "intersection") and name not in PUBLIC:
+        if question.get("type") in ("chain", "two-entity") and name not in PUBLIC:
             scores[f"F1 {question['type']}"].append(matched.f1)
         scores["exact"].append(matched.exact)
         if answer.status == "answered":
