@@ -1,4 +1,4 @@
-"""Words that stand for a set: the user's terms, and nouns that many names hold, as in "the trolls"."""
+"""Words that stand for a set: the user's terms, and nouns that many names hold, as in "the valves"."""
 
 from __future__ import annotations
 

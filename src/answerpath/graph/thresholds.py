@@ -1,4 +1,4 @@
-"""Finding that a word stands for a threshold: that "major city" means a population over some number."""
+"""Finding that a word stands for a threshold: that "heavy parcel" means a weight over some number."""
 
 from __future__ import annotations
 
