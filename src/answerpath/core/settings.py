@@ -24,7 +24,7 @@ class Vocabulary:
     """The user's own words.
 
     `entities`, `relations` and `types` map a word or phrase to the id or name that it stands for. `terms`
-    maps a phrase to a plan, as text: "major city" to `all(City) | where(population > 150000)`.
+    maps a phrase to a plan, as text: "heavy parcel" to `all(Parcel) | where(weight > 20)`.
     """
 
     entities: Mapping[str, str] = field(default_factory=dict)
