@@ -13,10 +13,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median
 
-from answerpath.core.cluster import Cluster, local_cluster
-from answerpath.models.spreading import embed_on
+from answerpath.models.on_cluster import embed_on
+from answerpath.runtime.cluster import Cluster, local_cluster
 from answerpath.sources.options import DEFAULTS
-from answerpath.sources.spreading import File, read_files
+from answerpath.sources.read_many import File, read_files
 
 _WORDS = (
     "the mill grinds rye and barley for bakers in towns along a northern river since its wheel was mended"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from answerpath import Workspace
 from answerpath.core.plan import Follow, Nodes, Plan, Top, Where
 from answerpath.core.terms import Kind
-from answerpath.graph.written import read_plan
+from answerpath.planner.plan_names import read_plan
 from answerpath.store import Store
 from benchmarks.graph_sets import agreement, without
 

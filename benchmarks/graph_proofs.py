@@ -10,9 +10,9 @@ import networkx
 import pyoxigraph
 
 from answerpath import Answer, Fact
-from answerpath.core.matching import answer_key
 from answerpath.core.plan import Nodes
-from answerpath.core.plan_text import parse_plan
+from answerpath.core.plan.text import parse_plan
+from answerpath.language.matching import answer_key
 
 _RDF = {".nt": pyoxigraph.RdfFormat.N_TRIPLES, ".ttl": pyoxigraph.RdfFormat.TURTLE}
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "|"}

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath import Answer, Workspace
-from answerpath.core.matching import Agreement, Gold
+from answerpath.language.matching import Agreement, Gold
 from answerpath.store import Store
 from benchmarks.data import DATA
 

@@ -13,11 +13,11 @@ from statistics import fmean, median
 import numpy as np
 
 from answerpath import Answer, Workspace
-from answerpath.core.matching import Gold
 from answerpath.core.plan import Edge, Follow, Nodes, Plan
-from answerpath.core.plan_text import print_plan
+from answerpath.core.plan.text import print_plan
 from answerpath.core.terms import Term
 from answerpath.evaluation.calibration import auroc, calibration_error
+from answerpath.language.matching import Gold
 from answerpath.models.encoder import Encoder
 from benchmarks.graph_gaps import gaps
 from benchmarks.graph_proofs import Proofs

@@ -15,8 +15,8 @@ from pathlib import Path
 from answerpath import Workspace
 from answerpath.lab.design import load_study
 from answerpath.lab.experiment import Options, prepare
-from answerpath.lab.report import report_on, save
-from answerpath.lab.runs import execute, in_threads
+from answerpath.lab.report.data import report_on, save
+from answerpath.lab.trials.runs import execute, in_threads
 from answerpath.models.calls import Reply
 from answerpath.models.client import Client
 from benchmarks.data import DATA

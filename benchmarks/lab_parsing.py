@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 from answerpath.grounding.replies import parse_reply
-from answerpath.lab.scoring import answer_f1, normalised
+from answerpath.lab.trials.scoring import answer_f1, normalised
 from answerpath.sources.decoding import read_text
 from benchmarks.data import DATA
 

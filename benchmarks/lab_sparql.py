@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pyoxigraph
 
-from answerpath.lab.questions import read_questions
-from answerpath.lab.sparql import PREFIXES, UnusableQuery, analyse
+from answerpath.lab.questions.files import read_questions
+from answerpath.lab.questions.sparql import PREFIXES, UnusableQuery, analyse
 from benchmarks.data import DATA
 
 FILES = ("qald10-train", "qald10-test", "lcquad2-test")

@@ -14,10 +14,10 @@ import time
 from statistics import fmean
 
 from answerpath import Workspace
-from answerpath.core.matching import match_answers
 from answerpath.core.model_settings import ModelSettings
-from answerpath.core.plan_text import quote
+from answerpath.core.plan.text import quote
 from answerpath.core.settings import Settings
+from answerpath.language.matching import match_answers
 from benchmarks import text_sets
 from tests.models.scripted import ScriptedServer
 

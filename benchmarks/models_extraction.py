@@ -15,13 +15,15 @@ from pathlib import Path
 from statistics import fmean
 
 from answerpath import Workspace
-from answerpath.asking import Asker, AskOptions
+from answerpath.actions.ask.asker import Asker
+from answerpath.actions.ask.options import AskOptions
+from answerpath.actions.ask.strategy import answer_in, choose_job
+from answerpath.actions.extract.statements import extract_request
 from answerpath.core.settings import Settings
 from answerpath.core.strategy_settings import StrategySettings
 from answerpath.evaluation.holdings import graph_holds
 from answerpath.evaluation.questions import as_questions
 from answerpath.evaluation.text_scores import token_f1
-from answerpath.extraction.statements import extract_request
 from answerpath.store import Store
 from answerpath.store.passages.mentions import short_title
 from answerpath.store.passages.split import split
@@ -70,7 +72,9 @@ def mention_graph(scope, questions):
 def extracted_graph(scope, questions):
     scores = []
     for question in questions:
-        job = scope.job(question.question, AskOptions(model=MODEL, strategy="read-source:planner=false"))
+        job = choose_job(
+            scope, question.question, AskOptions(model=MODEL, strategy="read-source:planner=false")
+        )
         passages = list(dict.fromkeys(walked_passages(job, walk_from_names(job))))
         words = [hit.passage for hit in scope.search(question.question, K, "words")]
         row = {
@@ -78,8 +82,8 @@ def extracted_graph(scope, questions):
             "with BM25": recall(question, chain(*zip_longest(passages, words))),
         }
         for name, strategy in (("graph-only F1", "walk"), ("with beam 3", "walk:beam=3")):
-            answer = scope.answer(
-                question.question, AskOptions(evidence=0, min_confidence=0, strategy=strategy)
+            answer = answer_in(
+                scope, question.question, AskOptions(evidence=0, min_confidence=0, strategy=strategy)
             )
             if answer.status == "error":
                 raise SystemExit(answer.reason)

@@ -14,9 +14,9 @@ from contextlib import ExitStack
 from statistics import fmean, median, quantiles
 
 from answerpath import Workspace
-from answerpath.core.names import local_name
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
+from answerpath.language.names import local_name
 from answerpath.store import Store
 from answerpath.store.remote import connection
 from benchmarks.graph_sets import agreement, questions, workspace

@@ -17,8 +17,8 @@ import bm25s
 import Stemmer
 
 from answerpath.core.passages import SEARCH_MODES
+from answerpath.documents.search import Searcher
 from answerpath.models.encoder import Encoder
-from answerpath.text.search import Searcher
 from benchmarks.text_sets import MULTI_HOP, documents, indexed, questions, write_records
 
 K = 5

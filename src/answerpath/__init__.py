@@ -31,6 +31,16 @@ __all__ = [
     "Workspace",
 ]
 
+
+def _answer_html(answer: Answer) -> str:
+    from answerpath.interfaces.notebook import answer_html
+
+    return answer_html(answer)
+
+
+# Notebooks look for this method. It is wired here so that `core` knows nothing of HTML.
+Answer._repr_html_ = _answer_html  # type: ignore[attr-defined]
+
 if TYPE_CHECKING:
     from answerpath.workspace import Workspace
 else:

@@ -13,8 +13,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
-from answerpath import asking
-from answerpath.asking import Asker, AskOptions, as_names
+from answerpath.actions.ask.asker import Asker
+from answerpath.actions.ask.failures import guarded
+from answerpath.actions.ask.options import AskOptions, as_names, check_evidence
+from answerpath.actions.ask.scope import existing
+from answerpath.actions.download import download
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer
 from answerpath.core.examples import Example, LearnReport
 from answerpath.core.settings import Settings, SettingsFile
@@ -22,15 +25,15 @@ from answerpath.models.fetch import cache_folder
 from answerpath.store.folder import Store
 
 if TYPE_CHECKING:
-    from answerpath.browsing import Excerpt
+    from answerpath.actions.browse import Excerpt
+    from answerpath.actions.change import Added
+    from answerpath.actions.extract.run import Extraction
+    from answerpath.actions.info import Info
     from answerpath.core.passages import Hit
     from answerpath.core.terms import Fact
     from answerpath.evaluation.questions import Question
     from answerpath.evaluation.report import Evaluation
     from answerpath.evaluation.scoring import Scoring
-    from answerpath.extraction.run import Extraction
-    from answerpath.ingest import Added
-    from answerpath.summary import Info
 
 DEFAULT_FOLDER = ".answerpath"
 
@@ -53,7 +56,7 @@ class Workspace:
     ) -> None:
         self._cluster = None
         if cluster is not None:
-            from answerpath.core.cluster import Cluster
+            from answerpath.runtime.cluster import Cluster
 
             self._cluster = Cluster(cluster)
         self._store = Store(folder or os.environ.get("ANSWERPATH_DB") or DEFAULT_FOLDER)
@@ -86,9 +89,9 @@ class Workspace:
         Graphs, data frames and lists of records are taken too, with `name=`. The options are those of the
         command: `dry_run=True`, `read_as="table"`, `skip_bad_rows=True` and so on.
         """
-        from answerpath import ingest
+        from answerpath.actions.add import add
 
-        return ingest.add(self._store, *inputs, cluster=self._cluster, **options)
+        return add(self._store, *inputs, cluster=self._cluster, **options)
 
     def extract(
         self,
@@ -105,10 +108,10 @@ class Workspace:
         `normalise` maps the relations onto general ones, or onto these, each with how it reads.
         `skip_bad_rows` leaves out passages that get no usable reply. `dry_run` only estimates the cost.
         """
-        from answerpath.extraction.normalising import GENERAL
-        from answerpath.extraction.run import Extractor
+        from answerpath.actions.extract.normalising import GENERAL
+        from answerpath.actions.extract.run import Extractor
 
-        settings, snapshot = self.settings, asking.existing(self._store)
+        settings, snapshot = self.settings, existing(self._store)
         extractor = Extractor(
             snapshot,
             None if sources is None else as_names(sources),
@@ -135,29 +138,29 @@ class Workspace:
         `graphs` are named graphs, or a Bolt server's database. `names` says where names are looked up.
         `timeout` is the seconds allowed for a query. `remove` disconnects.
         """
-        from answerpath.connecting import connect
+        from answerpath.actions.connect import connect
 
         chosen = None if graphs is None else as_names(graphs)
         return connect(self._store, url, chosen, names, timeout, waiting)
 
     def remove(self, *sources: File, waiting: Callable[[], None] | None = None) -> list[str]:
         """Drop sources, by name or path, with all that only they state. Returns their names."""
-        from answerpath import ingest
+        from answerpath.actions.remove import remove
 
-        return ingest.remove(self._store, *as_names(sources), waiting=waiting)
+        return remove(self._store, *as_names(sources), waiting=waiting)
 
     def export(
         self, target: File | BinaryIO, *, format: str | None = None, sources: Names | None = None
     ) -> int:
         """Write the facts as `format="csv"` or `"turtle"`, perhaps of some `sources`. Returns how many."""
-        from answerpath import ingest
+        from answerpath.actions.export import export
 
         chosen = None if sources is None else as_names(sources)
-        return ingest.export(asking.existing(self._store), target, format=format, sources=chosen)
+        return export(existing(self._store), target, format=format, sources=chosen)
 
     def info(self) -> Info:
         """The sources, counts, relations and types. All are empty before the first `add`."""
-        from answerpath.summary import summarise
+        from answerpath.actions.info import summarise
 
         return summarise(self._store.snapshot())
 
@@ -184,11 +187,11 @@ class Workspace:
         options = AskOptions(as_names(entities), evidence, explain, min_confidence, model, strategy)
         if not remember:
             return self._asker.ask(question, sources, options)
-        from answerpath import remembering
+        from answerpath.actions.remember import check_sources, keep_plans
 
-        remembering.check_sources(sources)
+        check_sources(sources)
         answer = self._asker.ask(question, sources, options)
-        remembering.remember(self._store, self._asker, [answer])
+        keep_plans(self._store, self._asker, [answer])
         return answer
 
     def ask_many(
@@ -210,26 +213,25 @@ class Workspace:
         A large batch runs in `workers` processes, by default one for each core. A question that cannot be
         asked gets an answer with status `error`, and the rest go on.
         """
+        from answerpath.actions.ask import batches
         from answerpath.evaluation.questions import as_batch
 
         options = AskOptions(as_names(entities), evidence, explain, min_confidence, model, strategy)
         if remember:
-            from answerpath import remembering
+            from answerpath.actions.remember import ask_and_keep_plans, check_sources
 
-            remembering.check_sources(sources)
-            return remembering.ask_many(self._store, self._asker, as_batch(questions), options)
-        return self._asker.ask_many(as_batch(questions), sources, options, workers)
+            check_sources(sources)
+            return ask_and_keep_plans(self._store, self._asker, as_batch(questions), options)
+        return batches.ask_many(self._asker, as_batch(questions), sources, options, workers)
 
     def query(
         self, plan: str, *, sources: Names | None = None, evidence: int | None = EVIDENCE_LIMIT
     ) -> Answer:
         """Run a plan as written, such as `from("Heat") | follow(directed_by)`."""
-        from answerpath.strategies.written import run_written
+        from answerpath.strategies.query import run_written
 
-        asking.check_evidence(evidence)
-        return asking.guarded(
-            plan, lambda: run_written(plan, self._asker.scope(sources).graph, evidence), "query"
-        )
+        check_evidence(evidence)
+        return guarded(plan, lambda: run_written(plan, self._asker.scope(sources).graph, evidence), "query")
 
     def search(
         self,
@@ -245,34 +247,34 @@ class Workspace:
 
     def describe(self, plan: str) -> list[str]:
         """A plan's steps in plain words."""
-        from answerpath.graph.written import describe_plan, read_plan
+        from answerpath.planner.plan_names import describe_plan, read_plan
 
         graph = self._asker.scope().graph
         return describe_plan(read_plan(plan, graph), graph)
 
     def neighbours(self, entity: str, *, sources: Names | None = None, limit: int = 50) -> list[Fact]:
         """Facts that hold an entity, given by id or by name."""
-        from answerpath import browsing
+        from answerpath.actions import browse
 
-        return browsing.neighbours(self._asker.scope(sources), entity, limit)
+        return browse.neighbours(self._asker.scope(sources), entity, limit)
 
     def rows(self, source: str, first: int, last: int, locator: str | None = None) -> list[Fact]:
         """The first 200 facts that a source states on a range of lines, perhaps of one sheet."""
-        from answerpath import browsing
+        from answerpath.actions import browse
 
-        return browsing.rows(self._asker.scope(source), first, last, locator)
+        return browse.rows(self._asker.scope(source), first, last, locator)
 
     def read_passage(self, source: str, document: str, start: int = 0, end: int | None = None) -> Excerpt:
         """A range of a document's characters, as quotes and hits count them."""
-        from answerpath import browsing
+        from answerpath.actions import browse
 
-        return browsing.passage(self._asker.scope(source), document, start, end)
+        return browse.passage(self._asker.scope(source), document, start, end)
 
     def suggestions(self) -> list[str]:
         """A few questions that the graph can answer."""
-        from answerpath import browsing
+        from answerpath.actions import browse
 
-        return browsing.suggestions(self._asker.scope())
+        return browse.suggestions(self._asker.scope())
 
     def learn(
         self, examples: File | Iterable[object] | None = None, *, progress: Progress | None = None
@@ -281,16 +283,16 @@ class Workspace:
 
         `examples` is a question file, or `Example`s, or mappings with `question` and `answers`.
         """
-        from answerpath import teaching
+        from answerpath.actions import learn
 
-        new = [] if examples is None else teaching.read_examples(examples)
-        return teaching.learn(self._store, self.settings, new, progress)
+        new = [] if examples is None else learn.read_examples(examples)
+        return learn.learn(self._store, self.settings, new, progress)
 
     def add_examples(self, examples: File | Iterable[object]) -> None:
         """Store examples for the next `learn`. One replaces any earlier example with the same question."""
-        from answerpath import teaching
+        from answerpath.actions import learn
 
-        teaching.keep(self._store, teaching.read_examples(examples))
+        learn.keep(self._store, learn.read_examples(examples))
 
     def examples(self) -> list[Example]:
         """The stored examples."""
@@ -298,10 +300,10 @@ class Workspace:
 
     def forget(self, questions: Names | None = None, *, progress: Progress | None = None) -> int:
         """Drop the examples with these questions, or all, and unlearn them. Returns how many there were."""
-        from answerpath import teaching
+        from answerpath.actions import learn
 
         chosen = None if questions is None else as_names(questions)
-        return teaching.forget(self._store, self.settings, chosen, progress)
+        return learn.forget(self._store, self.settings, chosen, progress)
 
     def eval(
         self,
@@ -341,13 +343,15 @@ class Workspace:
         workers: int | None = None,
         **options: Any,
     ) -> Iterator[Answer]:
+        from answerpath.actions.ask import batches
+
         how = AskOptions(as_names(entities), count_cached=True, **options)
-        return self._asker.ask_with_checkpoint(questions, sources, how, workers)
+        return batches.ask_with_checkpoint(self._asker, questions, sources, how, workers)
 
     @staticmethod
     def download() -> Path:
         """Fetch every model that is not here yet, and return their folder."""
-        return asking.download()
+        return download()
 
     def close(self) -> None:
         """Let go of the workspace's files. A later call opens them again."""

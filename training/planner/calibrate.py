@@ -11,12 +11,12 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from answerpath import Workspace
-from answerpath.core.matching import Gold
-from answerpath.graph import confidence
-from answerpath.graph.diagnose import missing_fact
-from answerpath.graph.planner import Planner, agreement
-from answerpath.graph.search import Effort
+from answerpath.language.matching import Gold
 from answerpath.models.encoder import Encoder
+from answerpath.planner import confidence
+from answerpath.planner.diagnose import missing_fact
+from answerpath.planner.planner import Planner, agreement
+from answerpath.planner.search import Effort
 from answerpath.store import Store
 from benchmarks.graph_gaps import gaps
 from benchmarks.graph_sets import CHOOSING, questions, workspace

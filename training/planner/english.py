@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from lemminflect import getAllLemmas, getInflection
 
-from answerpath.graph.words import PREPOSITIONS, SLOTS, words_of
+from answerpath.planner.words import PREPOSITIONS, SLOTS, words_of
 
 T = TypeVar("T")
 Text = list[tuple[str, Any]]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from answerpath.graph.moves import Op, Sort
-from answerpath.graph.words import NAME, NUMBER, TEXT, TIME
+from answerpath.planner.moves import Op, Sort
+from answerpath.planner.words import NAME, NUMBER, TEXT, TIME
 from training.planner.english import NoWording, Text, Verb, be, chance, pick, say, weighted
 from training.planner.phrases import (
     Condition,

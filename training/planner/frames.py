@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from answerpath.graph.moves import Sort
-from answerpath.graph.words import NAME
+from answerpath.planner.moves import Sort
+from answerpath.planner.words import NAME
 from training.planner import filters
 from training.planner.english import (
     NoWording,

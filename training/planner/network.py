@@ -1,4 +1,4 @@
-"""The planner's network, and its export as the four ONNX graphs that `answerpath.graph.network` runs."""
+"""The planner's network, and its export as the four ONNX graphs that `answerpath.planner.network` runs."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from answerpath.graph.lexicon import SHAPE
-from answerpath.graph.moves import FLAGS, HINTS, LIKENESS, MAX_MODES, RECALL, STATE, TIES, Op, Sort
 from answerpath.models.encoder import DIMENSION
+from answerpath.planner.lexicon import SHAPE
+from answerpath.planner.moves import FLAGS, HINTS, LIKENESS, MAX_MODES, RECALL, STATE, TIES, Op, Sort
 
 REDUCED = 128  # principal components of a label's vector
 WIDTH, STEP_WIDTH, PAIR = 128, 64, 48

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from answerpath.graph.moves import Op, Sort
-from answerpath.graph.words import NAME
+from answerpath.planner.moves import Op, Sort
+from answerpath.planner.words import NAME
 from training.planner.english import NoWording, Text, Verb, chance, pick, plural, say, weighted
 from training.planner.worlds import Class, Side
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from answerpath.graph.moves import Op
-from answerpath.graph.words import NAME, SLOTS
+from answerpath.planner.moves import Op
+from answerpath.planner.words import NAME, SLOTS
 from training.planner.chains import chain, edge_property, implied_hop, in_common
 from training.planner.english import (
     NoWording,

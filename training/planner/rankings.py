@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from answerpath.graph.moves import Op, Sort
-from answerpath.graph.words import NUMBER
+from answerpath.planner.moves import Op, Sort
+from answerpath.planner.words import NUMBER
 from training.planner.english import Text, be, chance, say, weighted
 from training.planner.filters import MORE, adjective, counted, link_of, scale_of, verb_for, with_or, word_for
 from training.planner.phrases import (

@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from answerpath.graph import moves as inputs
-from answerpath.graph.lexicon import Lexicon, Matcher, Vectors
-from answerpath.graph.moves import ARGUMENTS, ENDS, GROUNDED, MODES, NOTHING, Op, Sketch, Sort
-from answerpath.graph.words import FUNCTION_WORDS, NAME, OPENING, SLOTS
+from answerpath.planner import moves as inputs
+from answerpath.planner.lexicon import Lexicon, Matcher, Vectors
+from answerpath.planner.moves import ARGUMENTS, ENDS, GROUNDED, MODES, NOTHING, Op, Sketch, Sort
+from answerpath.planner.words import FUNCTION_WORDS, NAME, OPENING, SLOTS
 from training.planner.english import chance, pick, rng, weighted
 from training.planner.phrases import Move
 from training.planner.questions import question

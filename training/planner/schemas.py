@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from answerpath.graph.lexicon import NO_PHRASE, Lexicon, Phrase
-from answerpath.graph.moves import ITSELF, MAX_ONWARD_WORDS, Op, Sketch, Sort
-from answerpath.graph.words import FUNCTION_WORDS, stem
+from answerpath.planner.lexicon import NO_PHRASE, Lexicon, Phrase
+from answerpath.planner.moves import ITSELF, MAX_ONWARD_WORDS, Op, Sketch, Sort
+from answerpath.planner.words import FUNCTION_WORDS, stem
 from training.planner.chains import QUALIFIERS
 from training.planner.english import Text, chance, pick, rng, weighted
 from training.planner.filters import PROPERTIES

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from answerpath.graph.lexicon import Vectors, examples_text
-from answerpath.graph.words import FUNCTION_WORDS, words_of
 from answerpath.models.encoder import DIMENSION, Floats
+from answerpath.planner.lexicon import Vectors, examples_text
+from answerpath.planner.words import FUNCTION_WORDS, words_of
 from training.planner.english import pick, rng
 from training.planner.worlds import Entry, Side, World
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from answerpath.graph.moves import Op, Sort
-from answerpath.graph.words import NAME
+from answerpath.planner.moves import Op, Sort
+from answerpath.planner.words import NAME
 from training.planner import filters
 from training.planner.english import NoWording, Text, chance, pick, plural, say, weighted
 from training.planner.phrases import Condition, Move, Phrase, by_role, name, noun, related, role, sharing

@@ -17,12 +17,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from answerpath.graph.lexicon import Vectors
-from answerpath.graph.moves import MAX_MODES, MODES, Op
-from answerpath.graph.network import WEIGHTS
-from answerpath.graph.words import FUNCTION_WORDS, OPENING, SLOTS
 from answerpath.models.encoder import Encoder
 from answerpath.models.fetch import models_folder
+from answerpath.planner.lexicon import Vectors
+from answerpath.planner.moves import MAX_MODES, MODES, Op
+from answerpath.planner.network import WEIGHTS
+from answerpath.planner.words import FUNCTION_WORDS, OPENING, SLOTS
 from training.planner.english import rng
 from training.planner.network import REDUCED, Planner, export
 from training.planner.questions import question

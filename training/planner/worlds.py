@@ -15,9 +15,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from answerpath.core.names import fold
-from answerpath.graph.moves import Sort
-from answerpath.graph.words import PREPOSITIONS
+from answerpath.language.names import fold
+from answerpath.planner.moves import Sort
+from answerpath.planner.words import PREPOSITIONS
 from training.planner.english import Verb, chance, pick, rng, verb_lemma
 
 Entry = tuple[str | None, dict[str, Any]]

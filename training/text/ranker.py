@@ -1,6 +1,6 @@
 """Fits the passage ranker on the tuning halves of 2Wiki, HotpotQA and MuSiQue.
 
-    python -m training.text.ranker            # writes src/answerpath/text/weights/ranker.npz
+    python -m training.text.ranker            # writes src/answerpath/documents/weights/ranker.npz
     python -m training.text.ranker --check    # holds a quarter out, prints its recall, writes nothing
 
 Each question is seen with titles and without. Some are also seen in lower case, or against their own few
@@ -18,11 +18,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from answerpath.text.analysis import Analysed, Query
-from answerpath.text.ranker import ROUNDS, SEEDS, Inputs, Walk, score
+from answerpath.documents.analysis import Analysed, Query
+from answerpath.documents.ranker import ROUNDS, SEEDS, Inputs, Walk, score
 from benchmarks.text_sets import MULTI_HOP, documents, indexed, questions, single_hops
 
-TARGET = Path(__file__).resolve().parents[2] / "src/answerpath/text/weights/ranker.npz"
+TARGET = Path(__file__).resolve().parents[2] / "src/answerpath/documents/weights/ranker.npz"
 HIDDEN = 64
 EPOCHS = 14
 BATCH = 32

@@ -1,6 +1,6 @@
 """Fits the answer selector and the calibration of confidence.
 
-    python -m training.text.selector --cache FILE    # writes src/answerpath/text/weights/selector.npz
+    python -m training.text.selector --cache FILE    # writes src/answerpath/documents/weights/selector.npz
 
 It learns from the tuning halves of 2Wiki, HotpotQA, MuSiQue and the news set, and from notes.json, a small
 model-written and model-labelled set of office notes, and from `invented`.
@@ -23,21 +23,21 @@ import numpy as np
 import torch
 
 from answerpath.core.records import Document
+from answerpath.documents.answering import answer, log_odds
+from answerpath.documents.chains import Stage, gather
+from answerpath.documents.inquiry import Inquiry
+from answerpath.documents.option_features import describe
+from answerpath.documents.search import Searcher
+from answerpath.documents.selector import pooled, probabilities
+from answerpath.documents.verdicts import is_yes_or_no
+from answerpath.documents.wording import tidied
 from answerpath.evaluation.text_scores import exact_match, token_f1
 from answerpath.models.encoder import Encoder
 from answerpath.models.reader import Reader, Span
-from answerpath.text.answering import answer, log_odds
-from answerpath.text.chains import Stage, gather
-from answerpath.text.inquiry import Inquiry
-from answerpath.text.option_features import describe
-from answerpath.text.search import Searcher
-from answerpath.text.selector import pooled, probabilities
-from answerpath.text.verdicts import is_yes_or_no
-from answerpath.text.wording import tidied
 from benchmarks.text_sets import MULTI_HOP, documents, gold, indexed, questions, single_hops
 from training.text.invented import worlds
 
-TARGET = Path(__file__).resolve().parents[2] / "src/answerpath/text/weights/selector.npz"
+TARGET = Path(__file__).resolve().parents[2] / "src/answerpath/documents/weights/selector.npz"
 NETWORKS, HIDDEN, STEPS, FOLDS = 5, 24, 150, 4
 WORLDS = 50
 DECAY = 0.0015

@@ -96,12 +96,6 @@ class Answer:
             del data["rivals"]
         return data
 
-    def _repr_html_(self) -> str:
-        """How a notebook shows the answer."""
-        from answerpath.core.drawing import answer_html
-
-        return answer_html(self)
-
 
 def _fields(record: Any) -> dict[str, Any]:
     """As `dataclasses.asdict`, without the deep copy of every name that makes it slow."""

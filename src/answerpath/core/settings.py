@@ -11,7 +11,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from answerpath.core.errors import InputError
 from answerpath.core.model_settings import ModelSettings
-from answerpath.core.plan_text import parse_plan
+from answerpath.core.plan.text import parse_plan
 from answerpath.core.strategy_settings import STRATEGIES, StrategySettings
 
 SETTINGS_FILE = "answerpath.toml"

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from answerpath.core.graph import Graph
-from answerpath.core.names import fold
 from answerpath.core.records import Document
 from answerpath.core.terms import Kind, Term
 from answerpath.evaluation.questions import Question
 from answerpath.evaluation.text_scores import parts_found
-from answerpath.sources.dates import read_date
-from answerpath.sources.numerals import read_numeral
+from answerpath.language.dates import read_date
+from answerpath.language.names import fold
+from answerpath.language.numbers import read_numeral
 
 _FACTS_READ = 1000  # of one node
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from answerpath.core.answer import Answer
-from answerpath.core.matching import answer_key, match_answers
-from answerpath.core.names import is_iri
 from answerpath.evaluation.questions import Question
 from answerpath.evaluation.text_scores import exact_match, parts_found, token_f1
+from answerpath.language.matching import answer_key, match_answers
+from answerpath.language.names import is_iri
 
 Scoring = Literal["set", "text", "parts"]
 """The gold answers are a set to give whole, other ways to write one answer, or parts to mention."""

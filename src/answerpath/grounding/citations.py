@@ -9,9 +9,9 @@ from typing import Literal
 from rapidfuzz.distance import Prefix
 from rapidfuzz.fuzz import ratio
 
-from answerpath.core.names import fold, local_name
 from answerpath.core.terms import Fact
 from answerpath.grounding.prose import relation_words, sentence
+from answerpath.language.names import fold, local_name
 
 Form = Literal["arrow", "dash_arrow", "colon", "parentheses", "commas", "table", "prose"]
 Words = tuple[str, ...]

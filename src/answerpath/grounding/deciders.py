@@ -9,12 +9,12 @@ from functools import partial
 from string import ascii_uppercase
 
 from answerpath.core.errors import InputError
-from answerpath.core.workers import map_in_threads
 from answerpath.grounding.prompts import DATA_IS_DATA
 from answerpath.grounding.prose import one_line
 from answerpath.grounding.replies import find_json
 from answerpath.models.calls import FatalModelError, Reply, Request, UnusableReply
 from answerpath.models.client import Client
+from answerpath.runtime.workers import map_in_threads
 
 LIMITS = {"tokens": 20, "scores": 26, "jev": 255}
 """Options in one question. OpenAI gives the probabilities of at most 20 tokens."""

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from answerpath.core.names import local_name
 from answerpath.core.terms import Kind
 from answerpath.grounding import rdf_formats
 from answerpath.grounding.prose import prose, relation_words
 from answerpath.grounding.statements import Statement, Written, bare_id, printable
+from answerpath.language.names import local_name
 
 Format = Literal["prose", "table", "turtle", "ntriples", "cypher", "jsonld", "rdfxml"]
 

@@ -7,7 +7,7 @@ facts were shown than where none were, and pass that off as their effect.
 import re
 from dataclasses import dataclass, field
 
-from answerpath.core.names import fold
+from answerpath.language.names import fold
 
 BULLET = re.compile(r"^\s*(?:[-*•+]|\d{1,3}[.)])\s+")
 

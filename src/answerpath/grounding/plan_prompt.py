@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from answerpath.core.graph import Graph, Profile
 from answerpath.core.plan import Edge, Nodes, Plan
-from answerpath.core.plan_text import SYNTAX, print_name, quote
+from answerpath.core.plan.text import SYNTAX, print_name, quote
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
 from answerpath.grounding.prompts import DATA_IS_DATA

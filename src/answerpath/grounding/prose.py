@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from answerpath.core.names import split_humps
 from answerpath.core.terms import Fact
+from answerpath.language.names import split_humps
 
 _LINKING = frozenset(
     {"by", "in", "of", "at", "to", "on", "for", "from", "with", "as", "into", "under", "a", "an"}

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from rapidfuzz.fuzz import partial_ratio_alignment
 
 from answerpath.core.answer import Quote
-from answerpath.core.names import fold
 from answerpath.core.passages import Passage
 from answerpath.grounding.citations import NEAR
 from answerpath.grounding.prose import one_line
+from answerpath.language.names import fold
 from answerpath.store.passages.split import is_row, sentences
 
 _QUOTED = re.compile(r'["“](.+)["”]')

@@ -12,11 +12,11 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pyoxigraph as ox
 
-from answerpath.core.names import is_iri
 from answerpath.core.rdf import RDF, XSD
 from answerpath.core.terms import Kind
 from answerpath.grounding.prose import relation_words
 from answerpath.grounding.statements import Statement, Written, printable
+from answerpath.language.names import is_iri
 
 ENTITIES, RELATIONS = "http://example.org/e/", "http://example.org/r/"  # for ids that are not IRIs
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from answerpath.core.names import fold
 from answerpath.grounding.free_text import BULLET, free_answers, verdict
+from answerpath.language.names import fold
 
 ParsePath = Literal["answer_line", "json", "fallback", "none"]
 

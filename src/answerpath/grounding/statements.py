@@ -5,8 +5,8 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from answerpath.core.names import local_name
 from answerpath.core.terms import Fact, Kind
+from answerpath.language.names import local_name
 
 _CODE = re.compile(r"[A-Za-z]{1,4}_?\d+")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -9,15 +9,15 @@ from decimal import Decimal
 from itertools import combinations
 
 from answerpath.core.answer import Evidence
-from answerpath.core.matching import answer_key
-from answerpath.core.names import fold
 from answerpath.core.passages import Passage
 from answerpath.core.terms import Fact, number_key
 from answerpath.grounding.citations import Matcher
 from answerpath.grounding.prose import relation_words
 from answerpath.grounding.quotes import QuoteFinder, Sentence
 from answerpath.grounding.replies import Parsed, parse_reply, sections
-from answerpath.sources.dates import read_date
+from answerpath.language.dates import read_date
+from answerpath.language.matching import answer_key
+from answerpath.language.names import fold
 from answerpath.store.passages.words import terms
 
 _NAME_WORDS = 4  # a longer answer may be a sentence

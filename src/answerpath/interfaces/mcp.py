@@ -14,10 +14,10 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 from starlette.types import ASGIApp
 
-from answerpath import __version__
 from answerpath.core.errors import AnswerpathError
 from answerpath.core.examples import Example
-from answerpath.core.plan_text import SYNTAX
+from answerpath.core.plan.text import SYNTAX
+from answerpath.core.version import __version__
 from answerpath.interfaces.http.access import BODY_BYTES, Access, Guard
 from answerpath.workspace import Workspace
 

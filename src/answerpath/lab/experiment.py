@@ -9,17 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from answerpath import __version__
-from answerpath.asking import Scope
+from answerpath.actions.ask.scope import Scope
 from answerpath.core.errors import InputError
 from answerpath.core.model_settings import split_model
 from answerpath.core.terms import Fact, Term
+from answerpath.core.version import __version__
 from answerpath.evaluation.questions import Question
-from answerpath.lab.corpus import BUDGET, CorpusBuilder
 from answerpath.lab.design import PROMPTS, UNAIDED, Arm, Study
-from answerpath.lab.questions import read_questions
-from answerpath.lab.runs import FORMAT_VERSION
-from answerpath.lab.trials import Trial, plan_trials
+from answerpath.lab.questions.files import read_questions
+from answerpath.lab.questions.subgraphs import BUDGET, SubgraphBuilder
+from answerpath.lab.trials.runs import FORMAT_VERSION
+from answerpath.lab.trials.trial import Trial, plan_trials
 from answerpath.models.calls import estimate_tokens
 from answerpath.models.client import Client
 from answerpath.store.snapshot import Snapshot
@@ -76,7 +76,7 @@ def prepare(
     if options.unaided and not any(arm.is_unaided for arm in study.arms.values()):
         study = replace(study, arms={**study.arms, UNAIDED: Arm(context="none", **PROMPTS["plain"])})
     questions, arms = read_questions(files), study.arms.values()
-    builder = CorpusBuilder(
+    builder = SubgraphBuilder(
         scope.graph,
         partial(_linked, scope),
         budget=options.budget,
@@ -84,10 +84,10 @@ def prepare(
         seed=options.seed,
         retrieve=partial(_retrieved, scope) if any(arm.context == "retrieved" for arm in arms) else None,
     )
-    corpus = builder.build(questions, options.limit, progress)
+    subgraphs = builder.build(questions, options.limit, progress)
     max_tokens = options.max_tokens or scope.settings.models.max_output_tokens
     trials, left_out = plan_trials(
-        study, corpus, options.models, budget=options.budget, seed=options.seed, max_tokens=max_tokens
+        study, subgraphs, options.models, budget=options.budget, seed=options.seed, max_tokens=max_tokens
     )
     if not trials:
         reasons = "; ".join(f"{count:,} because {reason}" for reason, count in left_out.most_common())

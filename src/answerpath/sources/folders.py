@@ -6,7 +6,7 @@ from pathlib import Path
 
 from answerpath.core.errors import InputError
 from answerpath.sources.decoding import suffix_of
-from answerpath.sources.formats import SUFFIXES
+from answerpath.sources.formats.detect import SUFFIXES
 
 _HASHED_BYTES = 16 << 20  # a larger file is known by its size and times
 _TOOL_FOLDERS = ("__pycache__", "node_modules", "__MACOSX")

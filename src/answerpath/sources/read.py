@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from answerpath.core.records import SourceData
 from answerpath.sources import decoding, documents, limits
-from answerpath.sources.formats import DELIMITER_OF, RDF_FORMATS, detect
+from answerpath.sources.formats.detect import DELIMITER_OF, RDF_FORMATS, detect
 from answerpath.sources.options import DEFAULTS, FORMATS, ReadOptions
 from answerpath.sources.reading import Reading
 
@@ -49,18 +49,18 @@ def _facts(path: Path, reading: Reading) -> Iterator[pa.RecordBatch]:
         raise reading.error(f"its format is not known; name it with --format, one of: {', '.join(FORMATS)}")
     reading.account["format"] = format
     if format == "csv":
-        from answerpath.sources.delimited import read_delimited
-        from answerpath.sources.header_files import with_header_file
-        from answerpath.sources.rows import read_grids
+        from answerpath.sources.formats.delimited import read_delimited
+        from answerpath.sources.formats.grids import read_grids
+        from answerpath.sources.formats.header_files import with_header_file
 
         grids = read_delimited(content, reading, DELIMITER_OF.get(suffix, ""))
         yield from read_grids((with_header_file(grid, path, reading) for grid in grids), reading)
     elif format == "jsonl":
-        from answerpath.sources.json_records import read_json_lines
+        from answerpath.sources.formats.json_records import read_json_lines
 
         yield from read_json_lines(content, reading)
     elif format in RDF_FORMATS and format not in ("rdfxml", "jsonld"):
-        from answerpath.sources.rdf import read_rdf
+        from answerpath.sources.formats.rdf import read_rdf
 
         yield from read_rdf(content, format, reading)
     else:
@@ -81,17 +81,17 @@ def _whole_file(data: bytes, format: str, path: Path, reading: Reading) -> Itera
     if format in ("json", "jsonld"):
         return _json(data, format, reading)
     if format == "rdfxml":
-        from answerpath.sources.markup import checked_xml
-        from answerpath.sources.rdf import read_rdf
+        from answerpath.sources.formats.markup import checked_xml
+        from answerpath.sources.formats.rdf import read_rdf
 
         return read_rdf([checked_xml(data, reading)], format, reading)
     if format == "graphml":
-        from answerpath.sources.graphml import read_graphml
+        from answerpath.sources.formats.graphml import read_graphml
 
         return read_graphml(data, reading)
     if format in ("xlsx", "parquet"):
-        from answerpath.sources.rows import read_grids
-        from answerpath.sources.sheets import read_parquet, read_workbook
+        from answerpath.sources.formats.grids import read_grids
+        from answerpath.sources.formats.sheets import read_parquet, read_workbook
 
         return read_grids((read_workbook if format == "xlsx" else read_parquet)(data, reading), reading)
     _document(data, format, _legible(reading.options.name or str(path)), reading)
@@ -99,9 +99,9 @@ def _whole_file(data: bytes, format: str, path: Path, reading: Reading) -> Itera
 
 
 def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch]:
-    from answerpath.sources import json_records, networks
-    from answerpath.sources.markup import check_nesting
-    from answerpath.sources.rows import read_grids
+    from answerpath.sources.formats import json_records, networks
+    from answerpath.sources.formats.grids import read_grids
+    from answerpath.sources.formats.markup import check_nesting
 
     data = b"".join(decoding.utf8_blocks([data], reading))
     check_nesting(data, reading)
@@ -115,7 +115,7 @@ def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch
     value = json_records.parse_json(text, reading)
     top = value[0] if isinstance(value, list) and value else value
     if format == "jsonld" or (isinstance(top, dict) and top.keys() & {"@context", "@graph", "@id"}):
-        from answerpath.sources.rdf import read_rdf
+        from answerpath.sources.formats.rdf import read_rdf
 
         reading.account["format"] = "jsonld"
         return read_rdf([data], "jsonld", reading)

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from answerpath.core.names import fold, local_name, split_humps
 from answerpath.core.rdf import RDF
 from answerpath.core.records import Role
+from answerpath.language.names import fold, local_name, split_humps
 
 
 def _set(text: str) -> frozenset[str]:

@@ -117,8 +117,8 @@ class Snapshot:
             return self._graph(chosen)
         from answerpath.store.remote.source import open_remote
 
-        with self._opened.lock:
-            graph = self._opened.remote or open_remote(self, remote, lambda: self._graph(chosen))
+        with self._opened.lock, reading(self.folder):
+            graph = self._opened.remote or open_remote(self.folder, remote, lambda: self._graph(chosen))
             self._opened.remote = graph
         return graph
 

@@ -7,9 +7,9 @@ from answerpath.core.answer import Answer, Candidate
 from answerpath.core.errors import InputError
 from answerpath.core.plan import Nodes
 from answerpath.core.spans import EXTRACTION
-from answerpath.graph.diagnose import describe
-from answerpath.graph.written import read_plan
 from answerpath.models.calls import UnusableReply
+from answerpath.planner.diagnose import describe
+from answerpath.planner.plan_names import read_plan
 from answerpath.strategies import readers
 from answerpath.strategies.job import TRUSTED, Job
 from answerpath.strategies.walk import walk

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Quote, Usage
 from answerpath.core.graph import Graph
-from answerpath.core.names import fold, split_humps
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
+from answerpath.documents.analysis import Query
+from answerpath.documents.fan_out import item_label, spread_of
+from answerpath.documents.findings import Finding, Outcome, tabulate
+from answerpath.documents.splits import splits
+from answerpath.documents.wording import Wording
+from answerpath.language.names import fold, split_humps
 from answerpath.store.passages.words import terms, words
-from answerpath.strategies.reading import ReadingStrategy, as_answer
-from answerpath.text.analysis import Query
-from answerpath.text.fan_out import item_label, spread_of
-from answerpath.text.findings import Finding, Outcome, tabulate
-from answerpath.text.splits import splits
-from answerpath.text.wording import Wording
+from answerpath.strategies.extractive import ExtractiveStrategy, as_answer
 
 if TYPE_CHECKING:
     from answerpath.strategies.local import LocalStrategy
@@ -35,7 +35,7 @@ _MOST_ITEMS = 200  # each takes a reading of its own
 class CrossingStrategy:
     """Safe to share between threads."""
 
-    def __init__(self, local: LocalStrategy, graph: Graph, reading: ReadingStrategy) -> None:
+    def __init__(self, local: LocalStrategy, graph: Graph, reading: ExtractiveStrategy) -> None:
         self._local, self._graph, self._reading = local, graph, reading
 
     def ask(
@@ -125,7 +125,7 @@ class _Search:
     """The ways of answering one question part by part."""
 
     def __init__(
-        self, local: LocalStrategy, graph: Graph, reading: ReadingStrategy, nodes: list[str]
+        self, local: LocalStrategy, graph: Graph, reading: ExtractiveStrategy, nodes: list[str]
     ) -> None:
         self._local, self._graph, self._reading, self._nodes = local, graph, reading, nodes
 

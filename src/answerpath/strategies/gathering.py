@@ -11,11 +11,11 @@ from answerpath.core.graph import Match
 from answerpath.core.passages import Passage
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Term
-from answerpath.graph.written import read_plan
+from answerpath.documents.namesakes import excluded
 from answerpath.grounding.support import Shown
+from answerpath.planner.plan_names import read_plan
 from answerpath.strategies.job import Job
 from answerpath.strategies.walker import Walker
-from answerpath.text.namesakes import excluded
 
 _STARTS, _BEAM = 2, 3
 _VISITED = 60  # nodes whose own facts are read

@@ -18,11 +18,11 @@ from answerpath.models.client import Client
 
 if TYPE_CHECKING:
     from answerpath.core.passages import Hit
-    from answerpath.graph.link import Mention
+    from answerpath.documents.search import Searcher
+    from answerpath.planner.link import Mention
     from answerpath.store.catalog import Source
     from answerpath.strategies.local import LocalStrategy
     from answerpath.strategies.originals import Originals
-    from answerpath.text.search import Searcher
 
 TRUSTED = 0.4
 """A local answer this likely stands when a model only says that it is unsure."""

@@ -13,15 +13,15 @@ from answerpath.core.errors import InputError
 from answerpath.core.graph import ByteCache, Graph
 from answerpath.core.plan import Edge, Plan
 from answerpath.core.settings import Vocabulary
-from answerpath.graph import confidence, diagnose
-from answerpath.graph.guards import unmet_words
-from answerpath.graph.hops import next_hop
-from answerpath.graph.lessons import Lessons
-from answerpath.graph.planner import Planner, Planning
-from answerpath.graph.search import Effort
-from answerpath.graph.written import show_plan
 from answerpath.models.encoder import Encoder
-from answerpath.strategies.written import answer_from
+from answerpath.planner import confidence, diagnose
+from answerpath.planner.guards import unmet_words
+from answerpath.planner.hops import next_hop
+from answerpath.planner.lessons import Lessons
+from answerpath.planner.plan_names import show_plan
+from answerpath.planner.planner import Planner, Planning
+from answerpath.planner.search import Effort
+from answerpath.strategies.query import answer_from
 
 _TO_EXPLAIN = Effort(margin=7.0, calls=200)
 _RIVALS, _RIVAL_ANSWERS = 5, 5

@@ -6,8 +6,8 @@ from answerpath.core.answer import Answer
 from answerpath.core.plan import Count
 from answerpath.core.terms import Kind
 from answerpath.strategies.job import Job
+from answerpath.strategies.query import answer_from
 from answerpath.strategies.walker import Walker
-from answerpath.strategies.written import answer_from
 
 _YES_OR_NO = re.compile(r"\W*(?:is|are|was|were|do|does|did|has|have)\b(?!.*\bor\b)", re.IGNORECASE)
 _HOW_MANY = re.compile(r"\bhow many\b", re.IGNORECASE)

@@ -11,10 +11,10 @@ from answerpath.core.graph import Match, Result
 from answerpath.core.plan import Among, Edge, Follow, Nodes, Plan, Where
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
-from answerpath.graph.diagnose import describe
-from answerpath.graph.link import Mention
 from answerpath.grounding.deciders import Choice, Decider, shortlist
 from answerpath.grounding.prose import one_line, relation_words
+from answerpath.planner.diagnose import describe
+from answerpath.planner.link import Mention
 from answerpath.store.passages.words import terms
 from answerpath.strategies.job import Job
 

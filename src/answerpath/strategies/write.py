@@ -9,12 +9,12 @@ from answerpath.core.answer import Answer
 from answerpath.core.errors import InputError
 from answerpath.core.plan import Count, Exists, Follow, Nodes, Plan, Unite
 from answerpath.core.terms import Kind
-from answerpath.graph.written import read_plan, show_plan
 from answerpath.grounding.plan_prompt import NO_PLAN, find_plan, plan_request, show_edges
 from answerpath.grounding.replies import parse_reply
 from answerpath.models.calls import Reply, UnusableReply
+from answerpath.planner.plan_names import read_plan, show_plan
 from answerpath.strategies.job import Job
-from answerpath.strategies.written import answer_from
+from answerpath.strategies.query import answer_from
 
 # Estimates, not fitted: no model that is worth measuring was at hand.
 _WRITTEN = 0.8

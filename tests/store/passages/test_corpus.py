@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from answerpath.core.records import Document, SourceData
+from answerpath.documents.analysis import Query
 from answerpath.store.folder import Store
 from answerpath.store.passages.corpus import open_corpus
 from answerpath.store.passages.mentions import aliases, mentions, opening_name
 from answerpath.store.passages.words import name_key, terms
-from answerpath.text.analysis import Query
 
 WORDS = ["rye", "mill", "ink", "pump", "seal", "river", "gear", "oat"]
 

@@ -11,7 +11,7 @@ import urllib3
 from answerpath.core.plan import Edge, Instances, OfType
 from answerpath.core.rdf import RDF, XSD
 from answerpath.core.terms import Kind, Term
-from answerpath.store.remote.cypher_terms import quoted
+from answerpath.store.remote.bolt.terms import quoted
 from tests.store.remote.servers import PASSWORD, USER
 
 BASE = "http://example.org/"

@@ -14,8 +14,8 @@ from answerpath import InputError, StoreError, Workspace
 from answerpath.core.plan import Contains, Edge, Follow, Having, Nodes, Plan, Where
 from answerpath.core.terms import Term
 from answerpath.store import Store
-from answerpath.store.remote import bolt as bolt_module
 from answerpath.store.remote import connection
+from answerpath.store.remote.bolt import driver as bolt_module
 from tests.store.building import Statement, number, text
 from tests.store.remote import loading, servers
 

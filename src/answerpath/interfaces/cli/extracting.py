@@ -7,7 +7,7 @@ from typing import Any
 from answerpath.core.answer import Usage
 from answerpath.core.errors import InputError
 from answerpath.interfaces.cli.model_options import add_model
-from answerpath.interfaces.cli.terminal import Progress, emit, note, plural, say, warn
+from answerpath.interfaces.cli.output.terminal import Progress, emit, note, plural, say, warn
 from answerpath.workspace import Workspace
 
 
@@ -25,8 +25,8 @@ def extracting(workspace: Workspace, args: argparse.Namespace) -> dict[str, Any]
         if args.normalise or args.schema:
             raise InputError("--normalise and --schema work on extracted relations; add --extract")
         return None
-    from answerpath.extraction.normalising import read_schema
-    from answerpath.extraction.run import extracting_model
+    from answerpath.actions.extract.normalising import read_schema
+    from answerpath.actions.extract.run import extracting_model
 
     extracting_model(workspace.settings.models)
     return {

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from answerpath.core.errors import AnswerpathError
-from answerpath.interfaces.cli.terminal import note
+from answerpath.interfaces.cli.output.terminal import note
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp

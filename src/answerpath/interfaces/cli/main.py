@@ -8,11 +8,11 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from answerpath import __version__
 from answerpath.core.errors import AnswerpathError, InputError
-from answerpath.core.workers import collect_less_often
-from answerpath.interfaces.cli import terminal
+from answerpath.core.version import __version__
 from answerpath.interfaces.cli.commands import COMMANDS
+from answerpath.interfaces.cli.output import terminal
+from answerpath.runtime.workers import collect_less_often
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 INTERRUPTED = 130
@@ -82,7 +82,7 @@ class _WithoutPandas:
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:
-    module = import_module(f"{__package__}.{command}")
+    module = import_module(f"{__package__}.commands.{command}")
     description, heading, examples = (module.__doc__ or "").partition("examples:")
     parser = argparse.ArgumentParser(
         prog=f"answerpath {command}",

@@ -88,7 +88,7 @@ def evidence_limit(args: argparse.Namespace) -> int | None:
 
 def open_workspace(args: argparse.Namespace) -> Workspace:
     """The workspace of `--db`. With `--from`, a temporary one that holds those files and has its settings."""
-    from answerpath.interfaces.cli.terminal import warn
+    from answerpath.interfaces.cli.output.terminal import warn
     from answerpath.workspace import Workspace
 
     cluster = getattr(args, "cluster", None)

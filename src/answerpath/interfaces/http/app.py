@@ -12,14 +12,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
-from answerpath import __version__
-from answerpath.browsing import NotFoundError
+from answerpath.actions.browse import NotFoundError
 from answerpath.core.errors import AnswerpathError, InputError
+from answerpath.core.version import __version__
 from answerpath.interfaces.http import bodies
 from answerpath.interfaces.http.access import Access, Guard, JsonReply, refusal
 from answerpath.interfaces.http.lanes import Lane
-from answerpath.interfaces.http.reading import reading_routes
-from answerpath.interfaces.http.writing import Activity, writing_routes
+from answerpath.interfaces.http.read_routes import reading_routes
+from answerpath.interfaces.http.write_routes import Activity, writing_routes
 from answerpath.workspace import Workspace
 
 PAGE = Path(__file__).parent.parent / "page"

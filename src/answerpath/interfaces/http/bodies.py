@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from answerpath.actions.info import SourceInfo
 from answerpath.core.answer import EVIDENCE_LIMIT
 from answerpath.core.examples import Example
 from answerpath.core.graph import Relation, Type
 from answerpath.core.terms import Fact
-from answerpath.summary import SourceInfo
 
 Text = Annotated[str, Field(min_length=1)]  # a constraint also makes pydantic refuse half a surrogate pair
 Names = Annotated[list[Text], Field(max_length=1000)]

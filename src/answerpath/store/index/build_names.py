@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from answerpath.core.names import fold, is_iri, label_rank, name_from_id, split_humps
 from answerpath.core.terms import Kind
+from answerpath.language.names import fold, is_iri, label_rank, name_from_id, split_humps
 from answerpath.store.index.arrays import (
     ArrayWriter,
     Flags,

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from answerpath.core.names import fold, name_from_id, split_humps
+from answerpath.language.names import fold, name_from_id, split_humps
 from answerpath.store.catalog import INDEX, Catalog, SegmentEntry, Source
 from answerpath.store.data import read_facts
 from answerpath.store.files import flush, is_intact, new_id, seal

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from answerpath.core.names import fold
+from answerpath.language.names import fold
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces: each is a word
 _LETTER = rf"(?:[^\W_{_IDEOGRAPHS}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from answerpath.core.graph import Match
-from answerpath.core.names import fold, name_from_id
+from answerpath.language.names import fold, name_from_id
 from answerpath.store.index.arrays import Ints, distinct, hash_runs, locate, low, spans
 from answerpath.store.index.name_keys import LONGEST_NAME, FoldedNames, third_salt
 from answerpath.store.index.segment import Naming, Segment

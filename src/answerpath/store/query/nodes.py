@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from answerpath.core.names import is_iri, local_name, name_from_id
 from answerpath.core.plan import Edge
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Kind, Term
+from answerpath.language.names import is_iri, local_name, name_from_id
 from answerpath.store.catalog import Source
 from answerpath.store.index.arrays import Ints, firsts, spans
 from answerpath.store.index.values import term_bytes

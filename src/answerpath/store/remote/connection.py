@@ -7,7 +7,6 @@ from math import isfinite
 from urllib.parse import parse_qsl, urlsplit
 
 from answerpath.core.errors import InputError
-from answerpath.store.remote.requests import Server
 
 USER, PASSWORD, TOKEN = (f"ANSWERPATH_GRAPH_{name}" for name in ("USER", "PASSWORD", "TOKEN"))
 CREDENTIALS = f"Set {USER} and {PASSWORD}, or {TOKEN}."
@@ -49,16 +48,6 @@ class Connection:
     @property
     def is_bolt(self) -> bool:
         return urlsplit(self.url).scheme in _BOLT
-
-    def open(self) -> Server:
-        """Nothing is sent until the server is asked something."""
-        if self.is_bolt:
-            from answerpath.store.remote.cypher import BoltServer
-
-            return BoltServer(self)
-        from answerpath.store.remote.sparql import SparqlServer
-
-        return SparqlServer(self)
 
 
 def credentials() -> tuple[str, str, str]:

@@ -8,8 +8,8 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from answerpath.core.graph import Match
-from answerpath.core.names import fold
 from answerpath.core.terms import Kind, Term
+from answerpath.language.names import fold
 from answerpath.store.remote.requests import Named, Server
 from answerpath.store.remote.survey import Survey
 

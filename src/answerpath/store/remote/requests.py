@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from answerpath.core.names import label_rank, name_from_id
 from answerpath.core.plan import Edge, Nodes, Path, Plan, Top
 from answerpath.core.records import Role
 from answerpath.core.terms import Term
-
-if TYPE_CHECKING:
-    from answerpath.store.remote.survey import Survey
+from answerpath.language.names import label_rank, name_from_id
+from answerpath.store.remote.survey import Survey
 
 LONGEST_VALUE = 120
 """A longer text value is prose, not a name."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from pathlib import Path
+from typing import Literal
 
 import pyarrow as pa
 
@@ -14,19 +15,30 @@ from answerpath.core.records import REMOTE, Role, SourceData
 from answerpath.core.terms import Kind
 from answerpath.store.cache import Cache
 from answerpath.store.catalog import Source
+from answerpath.store.data import read_facts
 from answerpath.store.remote import names
 from answerpath.store.remote.connection import Connection
 from answerpath.store.remote.graph import RemoteGraph
-from answerpath.store.remote.survey import Survey, with_types
-
-if TYPE_CHECKING:
-    from answerpath.store.snapshot import Snapshot
+from answerpath.store.remote.requests import Server
+from answerpath.store.remote.survey import Survey
+from answerpath.store.remote.surveying import with_types
 
 Names = Literal["auto", "local", "server"]
 MOST_FACTS_INDEXED = 10_000_000
 """Unless told otherwise, a larger graph's names are looked up on the server."""
 _SURVEY, _NAME = "survey", "name"
 _ROWS_AT_ONCE = 65_536
+
+
+def open_server(connection: Connection) -> Server:
+    """Nothing is sent until the server is asked something."""
+    if connection.is_bolt:
+        from answerpath.store.remote.bolt.server import BoltServer
+
+        return BoltServer(connection)
+    from answerpath.store.remote.sparql.server import SparqlServer
+
+    return SparqlServer(connection)
 
 
 def read_remote(
@@ -37,7 +49,7 @@ def read_remote(
     naming: Callable[[str], int | None],
 ) -> SourceData:
     """Survey a server, and read its names. `roles` and `naming` are as for `Server.survey`."""
-    server = connection.open()
+    server = open_server(connection)
     survey = with_types(server, server.survey(roles, naming))
     facts = sum(survey.facts.values())
     indexed = where == "local" or (where == "auto" and facts <= MOST_FACTS_INDEXED)
@@ -58,15 +70,15 @@ def read_remote(
     )
 
 
-def open_remote(snapshot: Snapshot, source: Source, index: Callable[[], Graph]) -> RemoteGraph:
+def open_remote(folder: Path, source: Source, index: Callable[[], Graph]) -> RemoteGraph:
     account = source.reading[REMOTE]
-    survey = Survey.from_json(next(snapshot.read_facts(source))["object"][0].as_py())
+    survey = Survey.from_json(next(read_facts(folder, source))["object"][0].as_py())
     return RemoteGraph(
-        Connection(**account["connection"]).open(),
+        open_server(Connection(**account["connection"])),
         survey,
         index() if account["indexed"] else None,
         source.name,
-        Cache(snapshot.folder).within(profiles_of(source)),
+        Cache(folder).within(profiles_of(source)),
     )
 
 

@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
 from answerpath.core.graph import Relation, Schema, Type
-from answerpath.core.names import is_iri, local_name, name_from_id
-from answerpath.core.plan import Edge, Having, Nodes, Plan, Unite
 from answerpath.core.records import Role
-from answerpath.core.terms import Term
-from answerpath.store.remote.requests import Facts, Request, Server, Types
-
-_NAMED_AT_ONCE = 500
+from answerpath.language.names import local_name, name_from_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,33 +104,3 @@ class Survey:
             for parent in self.above([one]):
                 below.setdefault(parent, []).append(one)
         return below
-
-
-def with_types(server: Server, survey: Survey) -> Survey:
-    """Add the types, and the names of types and relations, to what `Server.survey` found."""
-
-    def ask(requests: Sequence[Request]) -> list[tuple[Any, ...]]:
-        return [row for rows in server.ask(survey, requests, lambda _: ()).rows.values() for row in rows]
-
-    parents: dict[str, list[str]] = {}
-    for edge in map(Edge, survey.with_role(Role.SUBTYPE)):
-        for child, parent, _ in ask([Facts(Plan(Having(edge)), edge)]):
-            parents.setdefault(child.key, []).append(parent.key)
-    survey = replace(survey, parents=parents)
-    if typed := [Plan(Having(Edge(relation))) for relation in survey.with_role(Role.TYPE)]:
-        counts = survey.count_types(ask([Types(Plan(typed[0].start, tuple(map(Unite, typed[1:]))))]))
-        sizes = {key: size for key, size in sorted(counts.items()) if not key.startswith("_:")}
-        survey = replace(survey, sizes=sizes, parents={key: parents[key] for key in counts if key in parents})
-    terms = [Term(key) for key in (*survey.facts, *survey.sizes) if is_iri(key) and not survey.properties]
-    labels: dict[str, str] = {}
-    aliases: dict[str, list[str]] = {}
-    for start in range(0, len(terms), _NAMED_AT_ONCE):
-        some = Plan(Nodes(tuple(terms[start : start + _NAMED_AT_ONCE])))
-        requests = [Facts(some, Edge(relation)) for relation in survey.with_role(Role.LABEL, Role.ALIAS)]
-        reply = server.ask(survey, requests, lambda _: ())
-        for term, text in sorted({row[:2] for rows in reply.rows.values() for row in rows}):
-            if term in reply.labels:
-                labels[term.key] = reply.name(term)
-            if text.key != labels.get(term.key):
-                aliases.setdefault(term.key, []).append(text.key)
-    return replace(survey, labels=labels, aliases=aliases)

@@ -1,0 +1,78 @@
+"""Asking a store's latest state."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from answerpath.actions.ask.failures import guarded
+from answerpath.actions.ask.options import AskOptions, as_names, check_question
+from answerpath.actions.ask.scope import Scope, existing
+from answerpath.actions.ask.strategy import answer_in
+from answerpath.core.answer import Answer
+from answerpath.core.model_settings import ModelSettings
+from answerpath.core.settings import Settings
+from answerpath.store.folder import Store
+
+if TYPE_CHECKING:
+    from answerpath.core.passages import Hit
+    from answerpath.models.client import Client
+    from answerpath.runtime.cluster import Cluster
+
+_SCOPES_KEPT = 8
+
+
+class Asker:
+    """Answers from a store's latest state, whichever process wrote it. Safe to share between threads."""
+
+    def __init__(
+        self, store: Store, settings: Callable[[], Settings], cluster: Cluster | None = None
+    ) -> None:
+        self.cluster = cluster
+        self.store = store
+        self._settings = settings
+        self._scopes: dict[tuple[str, ...] | None, Scope] = {}
+        self._lock = threading.Lock()
+        self.replies = store.folder  # the folder of the cache of models' replies
+        self._client: Client | None = None
+
+    def client(self, settings: ModelSettings) -> Client:
+        """One client, and so one rate limit and one spending cap, for as long as these settings stand."""
+        from answerpath.models.client import Client
+        from answerpath.models.reply_cache import REPLIES_FILE
+
+        with self._lock:
+            if self._client is None or self._client.settings != settings:
+                self._client = Client(settings, self.replies / REPLIES_FILE)
+            return self._client
+
+    def scope(self, sources: str | Sequence[str] | None = None) -> Scope:
+        """The same object until the workspace or its settings change."""
+        names = None if sources is None else as_names(sources)
+        with self._lock:
+            snapshot, settings = existing(self.store), self._settings()
+            self._scopes = {
+                key: scope
+                for key, scope in list(self._scopes.items())[-_SCOPES_KEPT:]
+                if scope.snapshot is snapshot and scope.settings is settings
+            }
+            if names not in self._scopes:
+                self._scopes[names] = Scope(self.store, snapshot, names, settings, self.client)
+            return self._scopes[names]
+
+    def release(self) -> None:
+        """Let go of the engines and the files that they hold."""
+        self._scopes = {}
+
+    def ask(self, question: str, sources: str | Sequence[str] | None, options: AskOptions) -> Answer:
+        """Bad input raises `InputError`. Any other failure is an answer with status `error`."""
+        check_question(question)
+        return guarded(question, lambda: answer_in(self.scope(sources), question, options))
+
+    def search(self, question: str, k: int, sources: str | Sequence[str] | None, **options: Any) -> list[Hit]:
+        check_question(question)
+        scope = self.scope(sources)
+        if self.cluster and scope.has_documents and options["mode"] == "vectors":
+            scope.embed_on(self.cluster, options["progress"])
+        return scope.search(question, k, **options) if scope.has_documents else []

@@ -1,0 +1,85 @@
+"""The lab's results as text."""
+
+import shutil
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from answerpath.interfaces.cli.output.terminal import clean, plural, say, table
+from answerpath.lab.report.guards import p_text
+
+_WIDEST = 110
+
+
+def show_report(report: Mapping[str, Any]) -> None:
+    counts = f"{plural(report['questions'], 'question')}, {plural(report['trials'], 'trial')}"
+    say(clean(f"{report['study']}: {counts}, {', '.join(report['run']['models'])}"), bold=True)
+    for text in filter(None, [report["description"], *(f"! {warning}" for warning in report["warnings"])]):
+        _wrapped(text)
+    say()
+    _arms(report)
+    shared = [
+        g for g in report["contrasts"][0]["guards"] if all(g in c["guards"] for c in report["contrasts"])
+    ]
+    for contrast in report["contrasts"]:
+        say()
+        say(clean(f"{contrast['second']}  against  {contrast['first']}: {contrast['verdict']}"), bold=True)
+        _wrapped(f"{_effect(contrast)}, {p_text(contrast['p_holm'])} after Holm's correction", "  ")
+        _wrapped(contrast["summary"], "  ")
+        for guard in (guard for guard in contrast["guards"] if guard not in shared):
+            _wrapped(f"! {guard['text']}", "  ")
+    if shared:
+        say()
+        say("For every contrast", bold=True)
+    for guard in shared:
+        _wrapped(f"! {guard['text']}", "  ")
+    if spread := report["format_spread"]:
+        rows = [(by, level, f"{gap:.3f}") for by, gaps in spread.items() for level, gap in gaps.items()]
+        say()
+        say(table(rows, ("by", "", "best format minus worst")))
+
+
+def _arms(report: Mapping[str, Any]) -> None:
+    header = (
+        "arm",
+        "F1",
+        "95% interval",
+        "faithful",
+        "grounded",
+        "made up",
+        "misread",
+        "tokens",
+        "errors",
+        "cut",
+    )
+    rows = [
+        (
+            arm["name"],
+            f"{arm['f1']:.3f}",
+            f"{arm['low']:.3f} to {arm['high']:.3f}",
+            "-" if arm["faithfulness"] is None else f"{arm['faithfulness']:.3f}",
+            *(arm["outcomes"][name] for name in ("right_grounded", "right_made_up", "wrong_grounded")),
+            round(arm["input_tokens"]),
+            arm["errors"],
+            arm["truncated"],
+        )
+        for arm in report["arms"]
+    ]
+    say(table(rows, header))
+    say("grounded: right, on valid evidence; made up: right, on false; misread: wrong, on valid")
+
+
+def show_comparison(comparison: Mapping[str, Any]) -> None:
+    say(f"{plural(comparison['n'], 'question')}: " + "F1 {first:.3f}, then {second:.3f}".format(**comparison))
+    say(f"difference {_effect(comparison)}" + (" (exact)" if comparison["exact"] else ""))
+
+
+def _effect(effect: Mapping[str, Any]) -> str:
+    interval = f"95% interval {effect['low']:+.3f} to {effect['high']:+.3f}"
+    return f"{effect['delta']:+.3f} ({interval}), {p_text(effect['p'])}"
+
+
+def _wrapped(text: str, indent: str = "") -> None:
+    width = min(_WIDEST, shutil.get_terminal_size((_WIDEST, 0)).columns)
+    hanging = indent + "  " * text.startswith("! ")
+    say(textwrap.fill(clean(text), width, initial_indent=indent, subsequent_indent=hanging))

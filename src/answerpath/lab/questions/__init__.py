@@ -1,0 +1,1 @@
+"""A study's questions, each with its gold chain and its subgraph."""

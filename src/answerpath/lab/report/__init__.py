@@ -1,0 +1,1 @@
+"""From a run's trials to contrasts, guards and the report."""

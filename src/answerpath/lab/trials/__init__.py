@@ -1,0 +1,1 @@
+"""What each arm shows a model, running the trials, and scoring the replies."""

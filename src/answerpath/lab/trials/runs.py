@@ -1,0 +1,164 @@
+"""A run's folder: `run.json` says what was run, and `trials.jsonl` has a line for each trial."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from answerpath.core.errors import InputError
+from answerpath.lab.trials.scoring import Row, scored
+from answerpath.lab.trials.trial import Trial, perform
+from answerpath.models.client import Client
+from answerpath.models.on_cluster import map_calls
+from answerpath.runtime.cluster import Cluster
+
+MANIFEST, TRIALS = "run.json", "trials.jsonl"
+FORMAT_VERSION = 1
+
+Performer = Callable[[Sequence[Trial]], Iterable[Row]]
+"""Does trials, anywhere and in any order, and gives each one's row as it comes."""
+
+_SAME = ("study", "seed", "budget", "max_tokens", "graph_sha256", "questions_sha256")
+_NEEDED = ("question_id", "arm", "model", "repeat", "response", "f1", "facts", "gold", "key")
+
+
+def in_threads(client: Client) -> Performer:
+    def perform_all(trials: Sequence[Trial]) -> Iterator[Row]:
+        waiting, running = iter(trials), set[Future[Row]]()
+        width = client.settings.concurrency
+        with ThreadPoolExecutor(width) as pool:
+            while running := running | {
+                pool.submit(perform, t, client) for t in islice(waiting, width - len(running))
+            }:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (
+                    future.result() for future in sorted(done, key=lambda f: f.exception() is not None)
+                )
+
+    return perform_all
+
+
+def on_cluster(client: Client, address: str) -> Performer:
+    def perform_all(trials: Sequence[Trial]) -> Iterator[Row]:
+        with closing(Cluster(address)) as cluster:
+            yield from map_calls(perform, trials, client, cluster)
+
+    return perform_all
+
+
+def execute(
+    folder: Path,
+    manifest: dict[str, Any],
+    trials: Sequence[Trial],
+    performer: Performer,
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Do the trials that the folder lacks, and again those that failed. Each is written as it ends."""
+    with _locked(folder):
+        rows = finished(folder, manifest, trials)
+        _replace(folder / MANIFEST, [json.dumps(manifest, indent=1), "\n"])
+        _write_rows(folder, rows.values())
+        try:
+            with (folder / TRIALS).open("a", encoding="ascii") as log:
+                for row in performer([trial for trial in trials if trial.key not in rows]):
+                    rows[row["key"]] = row
+                    print(json.dumps(row), file=log, flush=True)
+                    if progress:
+                        progress(len(rows), len(trials))
+        finally:
+            versions = {model: set[str]() for model in manifest["models"]}
+            for row in rows.values():
+                versions[row["model"]].update(filter(None, [row["model_version"]]))
+            manifest = manifest | {"model_versions": {m: sorted(named) for m, named in versions.items()}}
+            _replace(folder / MANIFEST, [json.dumps(manifest, indent=1), "\n"])
+        _write_rows(folder, (rows[trial.key] for trial in trials))
+
+
+def finished(folder: Path, manifest: dict[str, Any], trials: Sequence[Trial]) -> dict[str, Row]:
+    """The rows that an earlier start of this run left, by key. Another run's folder is refused."""
+    if not (folder / MANIFEST).exists():
+        if (folder / TRIALS).exists():
+            raise InputError(f"holds a {TRIALS} that is not a run's; name another folder", path=str(folder))
+        return {}
+    earlier, rows = read_run(folder)
+    changed = [name.removesuffix("_sha256") for name in _SAME if earlier.get(name) != manifest[name]]
+    changed += ["models"] if not set(earlier["models"]) <= set(manifest["models"]) else []
+    changed += (
+        ["limit"] if (manifest["limit"] or float("inf")) < (earlier["limit"] or earlier["questions"]) else []
+    )
+    if changed:
+        raise InputError(
+            f"holds a run that differs in its {' and '.join(changed)}. A run can be resumed, or given more "
+            "models or a higher limit; for anything else, name another folder",
+            path=str(folder),
+        )
+    keys = {trial.key for trial in trials}
+    return {row["key"]: row for row in rows if row["key"] in keys and row["finish"] != "error"}
+
+
+def read_run(folder: Path) -> tuple[dict[str, Any], list[Row]]:
+    """A run's manifest and rows, also while it is going on."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        version = manifest["format_version"]
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"is not a run: it has no {MANIFEST}", path=str(folder)) from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError("is damaged, or is not a run's", path=str(folder / MANIFEST)) from None
+    if version != FORMAT_VERSION:
+        raise InputError("was written by a later answerpath; upgrade to read it", path=str(folder))
+    path, rows = folder / TRIALS, {}
+    for number, line in enumerate(path.read_bytes().splitlines(keepends=True) if path.exists() else (), 1):
+        try:
+            row = json.loads(line)
+            rows[tuple(row[name] for name in _NEEDED[:4])] = row | {name: row[name] for name in _NEEDED}
+        except (ValueError, KeyError, TypeError):
+            if line.strip() and line.endswith(b"\n"):  # an unended last line is one that a kill cut short
+                raise InputError(
+                    "this is not a trial; delete the line", path=str(path), line=number
+                ) from None
+    return manifest, list(rows.values())
+
+
+def rescore(folder: Path) -> None:
+    """Score the stored replies again, with today's parser and matcher."""
+    read_run(folder)
+    with _locked(folder):
+        _write_rows(folder, list(map(scored, read_run(folder)[1])))
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock")
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError("another process is writing this run", path=str(folder)) from None
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", path=str(folder)) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _write_rows(folder: Path, rows: Iterable[Row]) -> None:
+    _replace(folder / TRIALS, (json.dumps(row) + "\n" for row in rows))
+
+
+def _replace(path: Path, parts: Iterable[str]) -> None:
+    draft = path.with_name(f".{path.name}.part")
+    with draft.open("w", encoding="ascii") as file:
+        file.writelines(parts)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

@@ -1,0 +1,147 @@
+"""A reply scored on two axes: its answer against the gold, and its citations against the facts shown."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from answerpath.core.terms import Kind
+from answerpath.evaluation.text_scores import token_f1
+from answerpath.grounding.citations import Matcher, faithfulness
+from answerpath.grounding.formats import write
+from answerpath.grounding.notation import flattened, named
+from answerpath.grounding.replies import parse_reply
+from answerpath.grounding.statements import Statement
+from answerpath.lab.extra import needed
+from answerpath.language.matching import answer_key
+from answerpath.language.names import fold
+
+Row = dict[str, Any]
+"""One line of `trials.jsonl`."""
+
+RIGHT = 0.5  # F1 from which an answer counts as right
+OUTCOMES = {
+    "right_grounded": "right and grounded",
+    "right_made_up": "right with made-up evidence",
+    "right_uncited": "right with no evidence",
+    "wrong_grounded": "wrong with valid evidence",
+    "wrong": "wrong",
+    "declined": "declined",
+    "failed": "failed or cut off before an answer",
+}
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH_NUMBERS = {name[:cut]: n for n, name in enumerate(_MONTHS, 1) for cut in (3, 4, None)}
+_MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?"
+_DAY, _YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?", r"(?P<year>\d{3,4})\b"
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b{_YEAR}[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?:T00:00[0:.]*(?:Z|[+-]\d\d:\d\d)?)?(?![\dT])",
+        rf"\b{_YEAR}-(?P<month>0\d|1[0-2])(?![\d-])",
+        rf"\b{_DAY}\.? (?:of )?{_MONTH},? {_YEAR}",
+        rf"\b{_MONTH} {_DAY},? {_YEAR}",
+        rf"\b{_MONTH},? {_YEAR}",
+    )
+]
+_NUMBER = re.compile(r"(?<![\w.,-])-?\d+(?:,\d{3})*(?:\.\d+)?(?!\w|[.,]\d)")
+_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_WHOLE_WORDS = {word: str(n) for n, word in enumerate(_COUNTS)} | {"true": "yes", "false": "no"}
+_ARTICLES = frozenset({"a", "an", "the"})
+
+
+def pack(fact: Statement) -> list[Any]:
+    return [
+        fact.subject,
+        fact.relation,
+        fact.object,
+        fact.subject_id,
+        fact.relation_id,
+        fact.object_id,
+        fact.kind,
+    ]
+
+
+def _unpack(packed: Sequence[Any]) -> Statement:
+    subject, relation, end, subject_id, relation_id, end_id, kind = packed
+    return Statement(subject, relation, end, subject_id, end_id, relation_id=relation_id, kind=Kind(kind))
+
+
+def scored(row: Row) -> Row:
+    """The row with its scores, from what it records. No model is called.
+
+    `f1_no_fallback` is what it would score if only the reply format that prompts ask for were read.
+    """
+    facts = list(map(_unpack, row["facts"]))
+    names = {name for fact in facts for name in (fact.subject, fact.object)}
+    names.update(*row["gold"])  # so that a right name with a comma in it stays whole with no facts too
+    parsed = parse_reply(row["response"], known=names, question=row["question"])
+    plain = row["format"] in ("prose", "table") and row["labels"]
+    notation = {} if plain else write(facts, row["format"], row["labels"]).notation
+    answers = [named(answer, notation) for answer in parsed.answers]
+    f1 = answer_f1(answers, row["gold"])
+    cited = Matcher(facts, notation).match(flattened(parsed.citations)) if parsed.citations else []
+    if row["finish"] == "truncated" and cited and not cited[-1].facts:
+        cited = cited[
+            : -1 if row["response"].endswith(parsed.citations[-1]) else None
+        ]  # cut off, not made up
+    faithful = faithfulness(cited)
+    if f1 >= RIGHT:
+        outcome = (
+            "right_uncited" if faithful is None else "right_grounded" if faithful == 1 else "right_made_up"
+        )
+    elif not answers and row["finish"] != "complete":
+        outcome = "failed"
+    else:
+        outcome = "declined" if parsed.declined else "wrong_grounded" if faithful == 1 else "wrong"
+    scores = {
+        "f1": f1,
+        "faithfulness": faithful,
+        "f1_no_fallback": 0.0 if parsed.path == "fallback" else f1,
+        "misled": answer_f1(answers, [[row["planted"]]]) if row["planted"] else None,
+        "outcome": outcome,
+        "parse_path": parsed.path,
+        "answers": answers,
+        "citations": [{"text": c.text, "form": c.form, "supplied": bool(c.facts)} for c in cited],
+    }
+    first = {name: row[name] for name in ("question_id", "arm", "model", "repeat")}
+    return first | scores | {name: value for name, value in row.items() if name not in scores}
+
+
+def answer_f1(answers: Sequence[str], gold: Sequence[Sequence[str]]) -> float:
+    """Each answer is paired with at most one gold answer, so that the pairs' token F1 is greatest in total.
+
+    That total, over the number of answers, is precision, and over the number of gold answers, recall.
+    """
+    said = list(dict.fromkeys(map(normalised, answers)))
+    if not said or not gold:
+        return float(not said and not gold)
+    known = [list(map(normalised, aliases)) for aliases in gold]
+    words = [{word for alias in aliases for word in alias.split()} for aliases in known]
+    overlaps = [
+        [0.0 if held.isdisjoint(a.split()) else token_f1(a, g) for g, held in zip(known, words, strict=True)]
+        for a in said
+    ]
+    if min(len(said), len(known)) == 1:
+        total = max(map(max, overlaps))
+    else:
+        pairs = needed("scipy.optimize").linear_sum_assignment(overlaps, maximize=True)
+        total = sum(overlaps[answer][other] for answer, other in zip(*pairs, strict=True))
+    return 2 * total / (len(said) + len(known))
+
+
+@lru_cache(1 << 16)
+def normalised(text: str) -> str:
+    """Lower-case words with no accents or articles. A date or a number is one word, in any spelling."""
+    for date in _DATES:
+        text = date.sub(_date_word, text)
+    text = _NUMBER.sub(lambda n: answer_key(n[0]).lstrip("#").replace(".", "p").replace("-", "m"), text)
+    words = [word for word in fold(text).split() if word not in _ARTICLES]
+    if not words:  # a name such as "The The" or "$"
+        return "x" + (fold(text) or text).encode(errors="replace").hex()
+    return _WHOLE_WORDS.get(words[0], words[0]) if len(words) == 1 else " ".join(words)
+
+
+def _date_word(date: re.Match[str]) -> str:
+    month, day = date["month"].lower(), date.groupdict().get("day")
+    return f"{int(date['year'])}m{_MONTH_NUMBERS.get(month) or int(month)}" + (f"d{int(day)}" if day else "")

@@ -1,0 +1,82 @@
+"""Finding the drafts that give an example's known answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from answerpath.core.examples import Example
+from answerpath.core.plan import Edge, Plan
+from answerpath.language.matching import Gold
+from answerpath.planner.drafts import Draft, nodes
+from answerpath.planner.lessons import Lessons
+from answerpath.planner.network import Network
+from answerpath.planner.planner import Planner, agreement
+from answerpath.planner.scoring import Judge
+from answerpath.planner.search import Effort, Search
+
+GOOD_ENOUGH = 0.6
+"""The F1 at which a plan explains an example. Known answers are often not quite complete."""
+
+_MARGIN = (
+    4.0  # nats: other explanations this close to the best are kept, since the best may be right by chance
+)
+_KEPT = 5
+_SAMPLED_ANSWERS = 3
+
+
+@dataclass(eq=False)
+class Case:
+    """An example, and the best explanations found so far. `near` holds plans that gave too much."""
+
+    example: Example
+    gold: Gold
+    drafts: list[Draft] = field(default_factory=list)
+    f1: float = 0.0
+    near: list[Draft] = field(default_factory=list)
+    scored: dict[Plan, tuple[float, float]] = field(default_factory=dict)  # F1 and recall
+
+
+def explain(planner: Planner, case: Case, lessons: Lessons | None, effort: Effort) -> None:
+    """Search, trying first the edges that lead to the known answers."""
+    search = Search(
+        planner.options,
+        Network.load(),
+        Judge(lessons, record=True),
+        favoured=_edges_into(planner, case.example),
+    )
+    found: list[tuple[float, Draft]] = []
+    case.near = []
+    for draft in search.drafts(planner.read(case.example.question, lessons).readings, effort):
+        assert draft.plan is not None
+        if draft.plan not in case.scored:
+            case.scored[draft.plan] = _score(planner, case, draft.plan)
+        f1, recall = case.scored[draft.plan]
+        if f1 >= GOOD_ENOUGH:
+            found.append((f1, draft))
+            search.raise_floor(draft.score - _MARGIN * (1 if f1 == 1 else 2))
+        if recall == 1 and f1 < 1 and len(case.near) < _KEPT:
+            case.near.append(draft)
+    found.sort(key=lambda pair: -pair[1].score)
+    best = max((f1 for f1, _ in found), default=0.0)
+    if best >= case.f1:
+        case.f1, case.drafts = best, [draft for f1, draft in found if f1 == best][:_KEPT]
+
+
+def _score(planner: Planner, case: Case, plan: Plan) -> tuple[float, float]:
+    (result,) = planner.graph.run([plan], evidence=0)
+    if len(result.terms) > 50 * (len(case.gold) + 1):  # too many to be worth naming
+        return 0.0, 0.0
+    matched = agreement(case.gold, result)
+    return matched.f1, matched.recall
+
+
+def _edges_into(planner: Planner, example: Example) -> frozenset[Edge]:
+    """The edges that lead to each of the first few answers that the graph has a name for."""
+    found = planner.graph.lookup(
+        [answer.rpartition(" (")[0] or answer for answer in example.answers[:_SAMPLED_ANSWERS]], limit=3
+    )
+    frontiers = planner.graph.explore(
+        [nodes(*(match.term for match in matches)) for matches in found if matches]
+    )
+    arrivals = [{edge.reversed() for edge in frontier.edges} for frontier in frontiers]
+    return frozenset(set.intersection(*arrivals)) if arrivals else frozenset()

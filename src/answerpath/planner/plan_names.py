@@ -1,0 +1,287 @@
+"""Plans as people read and write them: with a graph's names in place of its ids."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+
+from answerpath.core.errors import InputError
+from answerpath.core.graph import Graph, Relation, Type
+from answerpath.core.plan import (
+    Aggregate,
+    Among,
+    Compare,
+    Edge,
+    Follow,
+    Having,
+    Instances,
+    Nodes,
+    OfType,
+    Path,
+    Plan,
+    Start,
+    Step,
+    Table,
+    Tally,
+    Top,
+    Unite,
+    Where,
+)
+from answerpath.core.plan.text import parse_plan, print_name, print_plan, quote
+from answerpath.core.plan.tokens import is_date
+from answerpath.core.terms import Kind, Term, number_key
+from answerpath.language.names import fold, local_name, name_from_id, split_humps
+from answerpath.planner.plain_words import in_words
+
+_SUGGESTIONS = 5
+
+_Named = Mapping[str, Relation] | Mapping[str, Type]
+
+
+def show_plan(plan: Plan, graph: Graph) -> str:
+    """The plan as text, with each name that `read_plan` would resolve to the same thing, else the id."""
+    names = _names_of(plan, graph)
+    nodes = _Nodes(graph, (name for term, name in names.items() if Term(name) != term))
+
+    def term(term: Term, wanted: Kind) -> Term:
+        name = names.get(term)
+        if name is None or Term(name) == term:
+            return term
+        return Term(name) if nodes.meanings(name, wanted) == [term] else term
+
+    def name(identifier: str, known: _Named) -> str:
+        shown = known[identifier].name if identifier in known else identifier
+        return shown if _ids(shown, known) == [identifier] else identifier
+
+    schema = graph.schema()
+    naming = _Rewriting(
+        graph,
+        term,
+        lambda edge: replace(edge, relation=name(edge.relation, schema.relations)),
+        lambda type_: name(type_, schema.types),
+    )
+    return print_plan(naming.plan(plan))
+
+
+def read_plan(text: str, graph: Graph) -> Plan:
+    """Parse a plan that gives entities, relations and types by id or by name.
+
+    A name that the graph lacks, or gives to several things, is an `InputError` that says what to write.
+    """
+    schema = graph.schema()
+
+    def edge(edge: Edge) -> Edge:
+        relation = schema.relations[_one_id(edge.relation, schema.relations, "relation")]
+        if not edge.qualifier or edge.qualifier in relation.qualifiers:
+            return replace(edge, relation=relation.id)
+        properties = {name: Relation(name, name) for name in relation.qualifiers}
+        what = f"property of {print_name(relation.name)}"
+        return Edge(relation.id, edge.inverse, _one_id(edge.qualifier, properties, what))
+
+    plan = _Rewriting(graph, edge=edge, type=lambda name: _one_id(name, schema.types, "type")).plan(
+        parse_plan(text)
+    )
+    nodes = _Nodes(graph, (term.key for term in _terms_of(plan, graph) if term.kind is Kind.ENTITY))
+    return _Rewriting(graph, nodes.resolve, reading=True).plan(plan)
+
+
+def describe_plan(plan: Plan, graph: Graph) -> list[str]:
+    """The plan's steps in plain words, for people who do not read plans."""
+    names = _names_of(plan, graph)
+    schema = graph.schema()
+
+    def words(identifier: str, known: _Named) -> str:
+        name = known[identifier].name if identifier in known else local_name(identifier)
+        return name if " " in name else split_humps(name).replace("_", " ").lower()
+
+    naming = _Rewriting(
+        graph,
+        lambda term, _: Term(names.get(term) or name_from_id(term.key), term.kind),
+        lambda edge: replace(edge, relation=words(edge.relation, schema.relations)),
+        lambda type_: words(type_, schema.types),
+    )
+    return in_words(naming.plan(plan))
+
+
+def _ids(name: str, known: _Named) -> list[str]:
+    """The relations or types that a name means: those that it matches most strictly."""
+    if name in known:
+        return [name]
+    if exact := [key for key, item in known.items() if item.name == name]:
+        return exact
+    if by_iri := [key for key in known if local_name(key) == name]:
+        return by_iri
+    loose = _loosely(name)
+    return [key for key, item in known.items() if loose and loose == _loosely(item.name)] or [
+        key for key, item in known.items() if loose and loose in map(_loosely, item.aliases)
+    ]
+
+
+def _loosely(name: str) -> str:
+    return fold(name).replace(" ", "")
+
+
+def _one_id(name: str, known: _Named, what: str) -> str:
+    ids = _ids(name, known)
+    if len(ids) == 1:
+        return ids[0]
+    if ids:
+        choices = ", ".join(map(print_name, ids))
+        raise InputError(f"more than one {what} is called {quote(name)}; write one of: {choices}")
+    names = {fold(item.name): item.name for item in known.values()}
+    near = get_close_matches(fold(name), names, _SUGGESTIONS)
+    near += [other for other in names if fold(name) in other and other not in near]
+    if near:
+        hint = f"did you mean {', '.join(print_name(names[n]) for n in near[:_SUGGESTIONS])}?"
+    elif names:
+        some = [print_name(name) for name in list(names.values())[: 2 * _SUGGESTIONS]]
+        hint = f"it has {', '.join(some)}{' and more' if len(some) < len(names) else ''}"
+    else:
+        hint = "it has none"
+    raise InputError(f"the graph has no {what} called {quote(name)}; {hint}")
+
+
+def _terms_of(plan: Plan, graph: Graph) -> list[Term]:
+    """The entities and texts that a plan holds. Other values need no name."""
+    terms: dict[Term, None] = {}
+
+    def collect(term: Term, _: Kind) -> Term:
+        terms[term] = None
+        return term
+
+    _Rewriting(graph, collect).plan(plan)
+    return [term for term in terms if term.kind in (Kind.ENTITY, Kind.TEXT)]
+
+
+def _names_of(plan: Plan, graph: Graph) -> dict[Term, str]:
+    return _held(graph, _terms_of(plan, graph))
+
+
+def _held(graph: Graph, terms: Sequence[Term]) -> dict[Term, str]:
+    """Those of the terms that the graph holds, with their names."""
+    if not terms:
+        return {}
+    (result,) = graph.run([Plan(Nodes(tuple(terms)))], evidence=0)
+    return dict(zip(result.terms, result.names, strict=True))
+
+
+class _Nodes:
+    """What each of some quoted strings could mean, found in one batch."""
+
+    def __init__(self, graph: Graph, strings: Iterable[str]) -> None:
+        self._graph = graph
+        self._strings = list(dict.fromkeys(strings))
+        self._held = _held(graph, [Term(s, kind) for s in self._strings for kind in (Kind.ENTITY, Kind.TEXT)])
+
+    @cached_property
+    def _matches(self) -> dict[str, list[tuple[Term, str]]]:
+        found = zip(self._strings, self._graph.lookup(self._strings), strict=True)
+        return {string: [(match.term, match.name) for match in matches] for string, matches in found}
+
+    def meanings(self, string: str, wanted: Kind) -> list[Term]:
+        """The nodes that a string names most strictly. Entities come before texts unless text is wanted."""
+        kinds = (Kind.TEXT, Kind.ENTITY) if wanted is Kind.TEXT else (Kind.ENTITY, Kind.TEXT)
+        for kind in kinds:
+            if Term(string, kind) in self._held:
+                return [Term(string, kind)]
+            named = {term: name for term, name in self._matches[string] if term.kind is kind}
+            if named:
+                return [term for term, name in named.items() if name == string] or list(named)
+        return []
+
+    def resolve(self, term: Term, wanted: Kind) -> Term:
+        if term.kind is not Kind.ENTITY:
+            return term
+        string = term.key
+        if wanted is Kind.DATE and is_date(string):
+            return Term(string, Kind.DATE)
+        if wanted is Kind.NUMBER and string.removeprefix("-").replace(".", "", 1).isdecimal():
+            return Term(number_key(string), Kind.NUMBER)
+        meanings = self.meanings(string, wanted)
+        if len(meanings) == 1:
+            return meanings[0]
+        if meanings:
+            choices = ", ".join(quote(meaning.key) for meaning in meanings)
+            raise InputError(f"more than one node is called {quote(string)}; write one of: {choices}")
+        if wanted is Kind.TEXT:
+            return Term(string, Kind.TEXT)
+        near = self._graph.lookup([string], "near")[0] + self._graph.lookup([string], "part")[0]
+        names = list(dict.fromkeys(quote(match.name) for match in near))[:_SUGGESTIONS]
+        hint = f"; did you mean {', '.join(names)}?" if names else ""
+        raise InputError(f"the graph has nothing called {quote(string)}{hint}")
+
+
+@dataclass(frozen=True)
+class _Rewriting:
+    """Replaces every term, edge and type of a plan. `term` also gets the kind that its place calls for.
+
+    People write `where(genre = "Crime")` for a test that a plan holds as `Among`. When `reading`, the first
+    becomes the second; otherwise the second becomes the first, where it would read back.
+    """
+
+    graph: Graph
+    term: Callable[[Term, Kind], Term] | None = None
+    edge: Callable[[Edge], Edge] = lambda edge: edge
+    type: Callable[[str], str] = lambda type_: type_
+    reading: bool = False
+
+    def plan(self, plan: Plan) -> Plan:
+        end = plan.end
+        if isinstance(end, Aggregate):
+            end = replace(end, path=self._path(end.path))
+        elif isinstance(end, Table):
+            end = Table(tuple(replace(c, path=self._path(c.path), of=self._of(c.of)) for c in end.columns))
+        return Plan(self._start(plan.start), tuple(map(self._step, plan.steps)), end)
+
+    def _of(self, plan: Plan | None) -> Plan | None:
+        return None if plan is None else self.plan(plan)
+
+    def _path(self, path: Path) -> Path:
+        return tuple(map(self.edge, path))
+
+    def _terms(self, terms: tuple[Term, ...], wanted: Kind = Kind.ENTITY) -> tuple[Term, ...]:
+        return terms if self.term is None else tuple(self.term(term, wanted) for term in terms)
+
+    def _start(self, start: Start) -> Start:
+        if isinstance(start, Nodes):
+            return Nodes(self._terms(start.terms))
+        return (
+            Having(self.edge(start.edge)) if isinstance(start, Having) else Instances(self.type(start.type))
+        )
+
+    def _step(self, step: Step) -> Step:
+        match step:
+            case Follow():
+                return replace(step, path=self._path(step.path), to=self._terms(step.to))
+            case OfType():
+                return OfType(self.type(step.type))
+            case Unite():
+                return Unite(self.plan(step.plan))
+            case Top():
+                return replace(step, path=self._path(step.path), of=self._of(step.of))
+        return self._where(step)
+
+    def _where(self, step: Where) -> Where:
+        test = step.test
+        match test:
+            case Among(Plan(Nodes((Term(kind=Kind.ENTITY) as entity,)), (), None)) if (
+                self.term and not self.reading and step.path and self._target(step.path) is Kind.ENTITY
+            ):
+                test = Compare("=", *self._terms((entity,)))
+            case Among():
+                test = Among(self.plan(test.plan))
+            case Tally():
+                test = replace(test, of=self._of(test.of))
+            case Compare(value=Plan() as inner):
+                test = replace(test, value=self.plan(inner))
+            case Compare(value=Term(kind=Kind.ENTITY | Kind.TEXT) as value) if self.term:
+                value = self.term(value, self._target(step.path))
+                named = self.reading and value.kind is Kind.ENTITY and test.operator == "="
+                test = Among(Plan(Nodes((value,)))) if named else replace(test, value=value)
+        return Where(self._path(step.path), test, step.negate)
+
+    def _target(self, path: Path) -> Kind:
+        """The kind of node that a path usually leads to."""
+        if not path or path[-1].relation not in self.graph.schema().relations:
+            return Kind.ENTITY
+        return self.graph.profiles([path[-1]])[0].kind

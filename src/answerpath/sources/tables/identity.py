@@ -1,0 +1,195 @@
+"""Which columns of a table say what each row is, and the id and name that each row gets."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from answerpath.sources.options import DEFAULTS
+from answerpath.sources.reading import Reading, shown
+from answerpath.sources.tables.grid import LIST_MARK, Grid
+from answerpath.sources.tables.values import is_value
+from answerpath.sources.vocabulary import (
+    EVENT_WORDS,
+    HANDLE_WORDS,
+    ID_WORDS,
+    NAME_WORDS,
+    PEOPLE_WORDS,
+    TRAIT_WORDS,
+    holds_quantities,
+    key_stem,
+    refers_by_role,
+    singular,
+    words,
+)
+
+_NAME_PARTS = (
+    ("first name", "firstname", "given name", "forename", "first", "name first", "vorname", "prenom"),
+    ("last name", "lastname", "family name", "surname", "last", "name last", "nachname", "nom"),
+)
+NAME_PARTS = frozenset(word for part in _NAME_PARTS for word in part)
+_DISTINCT = 0.9  # of a column's cells, for it to identify the rows although some repeat
+_LONGEST_NAME = 120
+_NUMERIC = re.compile(r"\d+(?:\.0)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """`name` is one column, or a first and a last name. With neither an id nor a name, rows are numbered."""
+
+    id: int | None
+    name: tuple[int, ...]
+
+
+def scoped(id: str, scope: str) -> str:
+    """Every table numbers its rows from 1, so an id of digits alone is made particular to its table."""
+    return f"{scope}:{id.removesuffix('.0')}" if _NUMERIC.fullmatch(id) else id
+
+
+def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> Identity:
+    options = DEFAULTS if grid.inner else reading.options
+    names = [words(name) for name in grid.header]
+    nouns = {singular(words(type)), singular(words(type).rpartition(" ")[2])}
+    used = [at for at in range(len(names)) if grid.cells(at)]
+    stems = {at: stem for at in used if (stem := key_stem(grid.header[at])) is not None}
+    distinct = {at: _distinct_share(columns[at]) for at in {*stems, *used[:2]}}
+
+    own = [at for at, stem in stems.items() if not stem or singular(stem) in nouns]
+    own.sort(key=lambda at: (names[at].split()[-1] not in ID_WORDS, -distinct[at]))
+    ids = [at for at in own if distinct[at] >= _DISTINCT or names[at] == "id" or grid.inner]
+    ids += [at for at in used[:1] if at in stems and distinct[at] == 1]
+    if any(name in (*NAME_WORDS, *nouns, *NAME_PARTS) or "name" in name.split() for name in names):
+        handles = [at for at in used if names[at] in HANDLE_WORDS and names[at] not in nouns]
+        ids += [at for at in handles if len(columns[at].unique()) == len(columns[at])]
+    id_at = grid.chosen(options.id_column, "--id-column", reading, ids)
+    nouns.update(singular(stem) for at, stem in stems.items() if at == id_at and stem)
+
+    if options.name_column is not None:
+        name_at = grid.chosen(options.name_column, "--name-column", reading, [])
+        return Identity(id_at, () if name_at is None else (name_at,))
+    free = {names[at]: at for at in reversed(used) if at != id_at}
+    parts = tuple(free[word] for part in _NAME_PARTS for word in [w for w in part if w in free][:1])
+    if len(parts) == 2 and not {"name", "full name"} & free.keys():
+        return Identity(id_at, parts)
+    of_noun = [
+        f"{noun}{gap}{word}" for noun in sorted(nouns) for word in ("name", "title") for gap in (" ", "")
+    ]
+    guesses = [
+        free[word] for word in (*NAME_WORDS[:3], *of_noun, *sorted(nouns), *NAME_WORDS[3:]) if word in free
+    ]
+    guesses = [at for at in guesses if not _holds_amounts(grid, at, columns[at])]
+    # "Title" after a person's name is their job, and "company name" after an id is the row's own name.
+    first = [at for at in used if at != id_at][:1]
+    named = [at for at in first if names[at].endswith(" name") and _distinct_share(columns[at]) >= _DISTINCT]
+    if id_at is None and first and _holds_names(grid, first[0]) and first[0] not in stems:
+        alone = distinct[first[0]] == 1 or _repeats_are_lists(grid, first[0])
+        person = not PEOPLE_WORDS.isdisjoint([names[first[0]], *nouns])
+        if alone and all(
+            names[at] == "title" and (person or _distinct_share(columns[at]) < _DISTINCT) for at in guesses
+        ):
+            named = first
+    if (
+        id_at is not None
+        and first
+        and not guesses
+        and first[0] not in stems
+        and nouns.isdisjoint(EVENT_WORDS)
+    ):
+        # The column after the id names the row, unless it describes it or refers to someone.
+        heading = names[first[0]]
+        other = heading in TRAIT_WORDS | PEOPLE_WORDS or refers_by_role(heading)
+        if not other and _distinct_share(columns[first[0]]) == 1 and _holds_names(grid, first[0]):
+            named = first
+    guesses = [at for at in guesses if names[at] != "title"] + named + guesses
+    return Identity(id_at, tuple(guesses[:1]))
+
+
+def _distinct_share(cells: pa.Array) -> float:
+    cells = cells.filter(pc.not_equal(cells, ""))
+    return float(len(cells.unique()) / max(len(cells), 1))
+
+
+def _holds_names(grid: Grid, column: int) -> bool:
+    cells = grid.cells(column)
+    return sum(is_value(cell) or len(cell) > _LONGEST_NAME for cell in cells) * 2 < len(cells)
+
+
+def _holds_amounts(grid: Grid, column: int, cells: pa.Array) -> bool:
+    """Whether a column is a measurement, although its heading could be a name's: `salary` in `salaries`."""
+    heading = words(grid.header[column])
+    if _holds_names(grid, column) or heading.endswith(("name", "title")):
+        return False
+    counted = all(map(str.isdigit, grid.cells(column))) and _distinct_share(cells) == 1
+    return not counted or (column > 0 and (holds_quantities(heading) or heading not in NAME_WORDS))
+
+
+def _repeats_are_lists(grid: Grid, column: int) -> bool:
+    """Whether rows that share this cell are one thing, written once for each item of a list."""
+    groups = defaultdict(list)
+    for row in grid.sample:
+        groups[row[column]].append(row)
+    varying = {at for rows in groups.values() for row in rows for at, c in enumerate(row) if c != rows[0][at]}
+    rare = len(groups) >= _DISTINCT * len(grid.sample)
+    return rare or (len(varying) < 2 and all(_holds_names(grid, at) for at in varying))
+
+
+def row_ids(
+    grid: Grid, columns: list[pa.Array], identity: Identity, type: str, reading: Reading
+) -> tuple[list[str], list[str]]:
+    """Each row's id, and its name or "". Rows with one id are one thing."""
+    count = len(columns[0])
+    parts = [columns[at].to_pylist() for at in identity.name]
+    names = [" ".join(filter(None, row)).replace(LIST_MARK, ", ") for row in zip(*parts, strict=True)]
+    names = names or [""] * count
+    if identity.id is None:
+        ids = _tell_apart(grid, columns, identity, [scoped(name, type) for name in names], reading)
+    else:
+        cells = columns[identity.id].to_pylist()
+        ids = [scoped(cell or name, type) for cell, name in zip(cells, names, strict=True)]
+        first: dict[str, str] = {}
+        if clash := next(
+            (i for i, n in zip(cells, names, strict=True) if i and first.setdefault(i, n) != n), None
+        ):
+            reading.warn(
+                f"rows with different names share the id {shown(clash)} and were read as one thing; correct "
+                "the ids, or choose another --id-column"
+            )
+    for row in (row for row, id in enumerate(ids) if not id):
+        ids[row], names[row] = f"{reading.blank_prefix}{type}-{row + 1}", f"{type} row {row + 1}"
+    return ids, names
+
+
+def _tell_apart(
+    grid: Grid, columns: list[pa.Array], identity: Identity, ids: list[str], reading: Reading
+) -> list[str]:
+    """With no id column, rows that share a name are namesakes, unless they only list several values."""
+    repeated = {id for id, count in Counter(ids).items() if id and count > 1}
+    if not repeated:
+        return ids
+    rows = [row for row, id in enumerate(ids) if id in repeated]
+    variants: dict[str, dict[tuple[str, ...], int]] = defaultdict(dict)
+    numbers = {}
+    for row, cells in zip(rows, zip(*(c.take(rows).to_pylist() for c in columns), strict=True), strict=True):
+        numbers[row] = variants[ids[row]].setdefault(cells, len(variants[ids[row]]) + 1)
+    differing = [list(found) for found in variants.values() if len(found) > 1]
+    varying = {
+        at
+        for found in differing
+        for at, cells in enumerate(zip(*found, strict=True))
+        if len(set(cells) - {""}) > 1
+    }
+    header = grid.header[identity.name[0]]
+    few_others = len(columns) - len(identity.name) - len(varying) < 2
+    if not varying or (len(varying) == 1 and not (few_others and words(header) in NAME_WORDS)):
+        return ids
+    example = next(id for id, found in variants.items() if len(found) > 1)
+    reading.warn(
+        f"rows that share a name, such as {shown(example)}, were read as different things; if each "
+        f"name is one thing, use --id-column {shown(header)}"
+    )
+    for row, number in numbers.items():
+        if len(variants[ids[row]]) > 1:
+            ids[row] = f"{ids[row]} ({number})"
+    return ids

@@ -1,0 +1,264 @@
+"""Decide what a column or relation holds, as a whole, and write its values in their canonical form."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from answerpath.core.terms import Kind
+from answerpath.language.dates import read_date
+from answerpath.language.numbers import read_numeral
+from answerpath.sources.reading import Reading, shown
+from answerpath.sources.vocabulary import holds_codes, holds_dates, holds_quantities, key_stem, relation_for
+
+VALUE_SHARE = 0.8  # of the cells, for a column to hold values
+HINTED_SHARE = 0.5  # the same, where its name says that it does
+_PROBE = 500  # distinct cells that are tried before all of them are
+_NO_VALUE = frozenset(
+    ["", "n/a", "n.a.", "na", "#n/a", "null", "none", "nan", "nil", "\\n", "-", "--", "–", "—"]
+)
+_NO_VALUE |= {"0000-00-00", "0000-00-00 00:00:00"}  # MySQL's date for none
+_UNKNOWN = _NO_VALUE | {"?", "unknown", "tbd", "tba"}
+_BOOLEANS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
+_INITIALS = ({"t": "true", "f": "false"}, {"y": "true", "n": "false"})  # only where both letters occur
+_UNITS = (
+    "mm cm m km ft mi miles mg g kg lb lbs oz tonnes ml mL l L ms sec seconds min mins minutes h hr hrs "
+    "hours days weeks months years yrs m² m2 km² km2 ha acres km/h mph W kW MW GW kWh V mAh Hz MHz GHz "
+    "KB MB GB TB °C °F kcal hp"
+)
+_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{_UNITS.replace(' ', '|')})")
+_SERIALS = range(10_000, 73_051)  # 1927 to 2099
+_CODE = re.compile(r"0\d+")
+_CANONICAL_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """Cells as values. A cell that does not fit is TEXT, and `absent` if it only says "no value"."""
+
+    kind: Kind
+    keys: pa.Array
+    kinds: np.ndarray
+    absent: np.ndarray
+
+
+def _uniform(cells: pa.Array, kind: Kind) -> Typed:
+    return Typed(kind, cells, np.full(len(cells), kind, np.int8), np.zeros(len(cells), bool))
+
+
+def is_value(text: str) -> bool:
+    return read_numeral(text) is not None or read_date(text) is not None
+
+
+def may_be_value(text: str) -> bool:
+    """Whether a cell could stand in a column of values."""
+    if any(map(str.isdigit, text)):
+        return text.isdigit() or is_value(text)
+    return text.lower() in _UNKNOWN or text.lower() in _BOOLEANS
+
+
+def kept_as_text(name: str, reading: Reading) -> bool:
+    return relation_for(name) in map(relation_for, reading.options.keep_text)
+
+
+def decimal_mark(cells: Sequence[str]) -> str | None:
+    """The decimal mark that these cells show, if any does."""
+    numerals = list(filter(None, map(read_numeral, cells)))
+    points, commas = sum(n.comma is None for n in numerals), sum(n.point is None for n in numerals)
+    return None if points == commas else "point" if points > commas else "comma"
+
+
+def type_cells(
+    cells: pa.Array, name: str, reading: Reading, decimal: str | None = None, numbers: bool = False
+) -> Typed | None:
+    """The cells as numbers, dates, truth values or codes; None if they are names.
+
+    `decimal` is the mark that the rest of the file uses. `numbers` says that the format declares numbers.
+    """
+    codes = holds_codes(name) and not numbers
+    if kept_as_text(name, reading):
+        return _uniform(cells, Kind.TEXT)
+    if not len(cells):
+        return None
+    if codes and pc.all(pc.match_substring_regex(cells, r"^\d+\.0$")).as_py() and key_stem(name) is not None:
+        cells = pc.replace_substring(cells, ".0", "")  # a data frame with a gap writes its keys as decimals
+    if pc.all(pc.match_substring_regex(cells, _CANONICAL_INTEGER)).as_py():
+        if holds_dates(name) and (days := _from_serials(cells, name, reading)) is not None:
+            return _uniform(days, Kind.DATE)
+        return _uniform(cells, Kind.TEXT if codes else Kind.NUMBER)
+    if not codes and (plain := _plain_decimals(cells, reading) or _plain_dates(cells)):
+        return plain
+    encoded = cells.dictionary_encode()
+    step = len(encoded.dictionary) // _PROBE + 1
+    if step > 1 and not any(
+        is_value(t) or _CODE.fullmatch(t) for t in encoded.dictionary[::step].to_pylist()
+    ):
+        return None
+    texts: list[str] = encoded.dictionary.to_pylist()
+    rows = encoded.indices.to_numpy()
+    known = np.array([text.lower() not in _UNKNOWN for text in texts])
+    weights = np.bincount(rows, minlength=len(texts)) * known
+    if letters := next((both for both in _INITIALS if _only(both, texts)), None):
+        truths = pa.array([letters[text.lower()] for text in texts], pa.string())
+        return _uniform(truths.take(encoded.indices), Kind.BOOLEAN)
+    if not weights.any() or not any(map(may_be_value, texts)):
+        return None
+    needed = weights.sum() * (HINTED_SHARE if holds_quantities(name) else VALUE_SHARE)
+
+    def enough(found: Sequence[object]) -> bool:
+        return bool(weights[[item is not None for item in found]].sum() >= needed)
+
+    keys: list[str | None] | None
+    if all(text.lower() in _BOOLEANS for text, counts in zip(texts, known, strict=True) if counts):
+        kind, keys = Kind.BOOLEAN, [_BOOLEANS.get(text.lower()) for text in texts]
+    elif any(map(_CODE.fullmatch, texts)) and enough([text.isdigit() or None for text in texts]):
+        kind, keys = Kind.TEXT, None
+    elif enough(list(map(read_numeral, texts))):
+        kind, keys = Kind.NUMBER, None if codes else _numbers(texts, name, reading, decimal)
+    elif any(dates := list(map(read_date, texts))) and enough(
+        [date or re.fullmatch(r"\d{4}", text) for date, text in zip(dates, texts, strict=True)]
+    ):
+        kind, keys = Kind.DATE, None if codes else _dates(texts, name, reading)
+    else:
+        return None
+    absent = np.array([text.lower() in _NO_VALUE for text in texts])[rows]
+    if keys is None:
+        return Typed(Kind.TEXT, cells, np.full(len(cells), Kind.TEXT, np.int8), absent)
+    strays = [text for text, key in zip(texts, keys, strict=True) if not key and text.lower() not in _UNKNOWN]
+    if strays:
+        reading.warn(
+            f"{shown(name)} holds {kind.name.lower()}s, but {len(strays):,} of its values could not be "
+            f"read as one and stay text, such as {shown(strays[0])}"
+        )
+    written = pa.array([key or text for key, text in zip(keys, texts, strict=True)], pa.string())
+    kinds = np.array([kind if key else Kind.TEXT for key in keys], np.int8)
+    return Typed(kind, written.take(encoded.indices), kinds[rows], absent)
+
+
+def _only(letters: Collection[str], texts: list[str]) -> bool:
+    return len(texts) <= 2 * len(letters) and {text.lower() for text in texts} == set(letters)
+
+
+def without_unit(cells: pa.Array, name: str, reading: Reading) -> tuple[pa.Array, str] | None:
+    """The amounts and their unit, if every cell that has a value is a measure in the same one: `180 cm`."""
+    if holds_codes(name) or not any(map(_MEASURE.fullmatch, cells[:20].to_pylist())):
+        return None
+    encoded = cells.dictionary_encode()
+    amounts, units = [], set()
+    for text in encoded.dictionary.to_pylist():
+        found = _MEASURE.fullmatch(text)
+        spaced = found and (len(found["unit"]) > 1 or " " in text or holds_quantities(name))  # 27L is a code
+        if found and spaced and read_numeral(found["amount"]):
+            units.add(found["unit"])
+        elif text.lower() not in _UNKNOWN:
+            return None
+        amounts.append(found["amount"] if found else text)
+    if len(units) > 1:
+        _warn_of_units(name, units, reading)
+        return None
+    return pa.array(amounts, pa.string()).take(encoded.indices), units.pop()
+
+
+def _warn_of_units(name: str, units: Collection[str], reading: Reading) -> None:
+    listed = ", ".join(sorted(units))
+    reading.warn(f"{shown(name)} mixes units ({listed}) and stays text; give each its own column")
+
+
+def _all_match(cells: pa.Array, pattern: str) -> bool:
+    return all(pc.all(pc.match_substring_regex(some, pattern)).as_py() for some in (cells[:10], cells))
+
+
+def _plain_decimals(cells: pa.Array, reading: Reading) -> Typed | None:
+    """The quick way with numbers as programs write them, if the point cannot be one between thousands."""
+    if reading.options.decimal == "comma" or not _all_match(cells, r"^-?(0|[1-9]\d{0,17})(\.\d{1,30})?$"):
+        return None
+    if not pc.any(pc.match_substring_regex(cells, r"\.(\d{1,2}|\d{4,})$")).as_py():
+        return None
+    keys = pc.if_else(pc.match_substring(cells, "."), pc.ascii_rtrim(pc.ascii_rtrim(cells, "0"), "."), cells)
+    return _uniform(pc.if_else(pc.equal(keys, "-0"), "0", keys), Kind.NUMBER)
+
+
+def _plain_dates(cells: pa.Array) -> Typed | None:
+    """The quick way with dates in ISO 8601."""
+    if not _all_match(cells, r"^[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?Z?)?$"):
+        return None
+    keys = pc.replace_substring(pc.utf8_slice_codeunits(cells, 0, len("1995-12-15T20:30:00")), " ", "T")
+    try:
+        keys.cast(pa.timestamp("s"))
+    except pa.ArrowInvalid:
+        return None
+    days = pc.replace_substring(keys, "T00:00:00", "")
+    return _uniform(keys if pc.any(pc.match_substring(days, "T")).as_py() else days, Kind.DATE)
+
+
+def _from_serials(cells: pa.Array, name: str, reading: Reading) -> pa.Array | None:
+    """Dates that lost their format in a spreadsheet, and were saved as counts of days."""
+    days = cells.cast(pa.int64()).to_numpy()
+    if int(days.min()) not in _SERIALS or int(days.max()) not in _SERIALS:
+        return None
+    dates = pa.array(np.datetime64("1899-12-30") + days).cast(pa.string())
+    reading.warn(
+        f"numbers in {shown(name)} were read as a spreadsheet's dates ({cells[0]} is {dates[0]}); "
+        "if they are not dates, rename the column or use --keep-text"
+    )
+    return dates
+
+
+def _numbers(texts: list[str], name: str, reading: Reading, decimal: str | None) -> list[str | None] | None:
+    numerals = list(map(read_numeral, texts))
+    units = {numeral.unit for numeral in numerals if numeral and numeral.unit}
+    if len(units) > 1:
+        _warn_of_units(name, units, reading)
+        return None
+    mark = reading.options.decimal
+    open_ended = [
+        text
+        for text, n in zip(texts, numerals, strict=True)
+        if n and n.point and n.comma and n.point != n.comma
+    ]
+    if open_ended and not (mark := mark or decimal_mark(texts) or decimal):
+        semicolons = reading.account.get("delimiter") == ";"
+        with_comma = next((text for text in open_ended if "," in text), None)
+        mark = "comma" if semicolons and with_comma else "point"
+        if semicolons or with_comma:
+            example, other = with_comma or open_ended[0], "point" if mark == "comma" else "comma"
+            reading.warn(
+                f"in {shown(name)}, {shown(example)} was read as {getattr(read_numeral(example), mark)}; "
+                f"if the decimal mark is a {other}, use --decimal {other}"
+            )
+    if mark == "comma":
+        return [numeral and (numeral.comma or numeral.point) for numeral in numerals]
+    return [numeral and (numeral.point or numeral.comma) for numeral in numerals]
+
+
+def _dates(texts: list[str], name: str, reading: Reading) -> list[str | None] | None:
+    dates = list(map(read_date, texts))
+    found = [(text, date) for text, date in zip(texts, dates, strict=True) if date]
+    day_first, month_first = any(not d.mdy for _, d in found), any(not d.dmy for _, d in found)
+    order = reading.options.dates
+    if order is None and day_first != month_first:
+        order = "dmy" if day_first else "mdy"
+    either = next((text for text, d in found if d.dmy and d.mdy and d.dmy != d.mdy), None)
+    if order is None and either:
+        reading.warn(
+            f"dates in {shown(name)}, such as {shown(either)}, can be read day first or month first, and "
+            "stay text; say which with --dates dmy or --dates mdy"
+        )
+        return None
+    keys = [
+        (getattr(date, order) if order else date.dmy or date.mdy)
+        if date
+        else (text if re.fullmatch("[0-9]{4}", text) else None)
+        for text, date in zip(texts, dates, strict=True)
+    ]
+    if short := next((text for text, date in found if date.short_year), None):
+        reading.warn(
+            f"dates in {shown(name)}, such as {shown(short)}, have two-digit years and were read as "
+            "1969 to 2068; write the years in full if that is wrong"
+        )
+    if all(key.endswith("T00:00:00") for key in keys if key and "T" in key):
+        return [key and key.partition("T")[0] for key in keys]  # how spreadsheets and databases write a day
+    return keys

@@ -1,0 +1,1 @@
+"""A property graph behind a Bolt server, asked in Cypher."""

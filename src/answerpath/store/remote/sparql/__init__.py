@@ -1,0 +1,1 @@
+"""A graph behind a SPARQL 1.1 endpoint."""

@@ -1,0 +1,36 @@
+"""Answering with a plan that the user wrote."""
+
+import time
+from dataclasses import replace
+
+from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
+from answerpath.core.graph import Graph
+from answerpath.core.plan import Plan
+from answerpath.core.terms import Kind
+from answerpath.planner.plan_names import read_plan, show_plan
+
+
+def run_written(text: str, graph: Graph, evidence: int | None = EVIDENCE_LIMIT) -> Answer:
+    """Run a plan. Nothing is guessed, so the confidence is 1."""
+    started = time.perf_counter()
+    answer = answer_from(text, read_plan(text, graph), graph, evidence, confidence=1.0, strategy="query")
+    return replace(answer, usage=Usage(time.perf_counter() - started))
+
+
+def answer_from(
+    question: str, plan: Plan, graph: Graph, evidence: int | None, *, confidence: float, strategy: str
+) -> Answer:
+    """What a plan gives, with its evidence."""
+    (result,) = graph.run([plan], evidence)
+    return Answer(
+        question=question,
+        status="answered",
+        answers=list(result.names),
+        ids=[term.key if term.kind is Kind.ENTITY else None for term in result.terms],
+        columns=list(result.columns),
+        rows=[list(row) for row in result.rows],
+        confidence=confidence,
+        plan=show_plan(plan, graph),
+        strategy=strategy,
+        evidence=list(result.evidence),
+    )
