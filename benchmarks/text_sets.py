@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from answerpath.core.records import Document
-from answerpath.store.passages.corpus import Corpus, Part
-from answerpath.store.passages.segment import Segment, write_segment
+from answerpath.store.passages.corpus import Corpus, Shard
+from answerpath.store.passages.segment import PassageSegment, write_segment
 from benchmarks.data import DATA
 
 MULTI_HOP = ("2wiki", "hotpotqa", "musique")
@@ -70,5 +70,5 @@ def indexed(texts: Iterable[Document]) -> Iterator[Corpus]:
                 build(folder)
             return folder
 
-        segment = Segment(derive("passages", "", lambda folder: write_segment(folder, [texts])))
-        yield Corpus([Part(segment, ["corpus"], derive)])
+        segment = PassageSegment(derive("passages", "", lambda folder: write_segment(folder, [texts])))
+        yield Corpus([Shard(segment, ["corpus"], derive)])

@@ -25,7 +25,7 @@ from answerpath.store.index.arrays import (
     starts_of,
 )
 from answerpath.store.index.build_names import NameFacts, write_names
-from answerpath.store.index.encode import NOTES, Encoder, Qualifiers, to_arrow, to_parts
+from answerpath.store.index.encode import NOTES, FactEncoder, Qualifiers, to_arrow, to_parts
 from answerpath.store.index.segment import MENTIONS, NAMING_ROLES, Segment
 from answerpath.store.index.values import VALUE_MARK, measure
 
@@ -35,7 +35,7 @@ _ROLES = list(Role)
 
 
 def write_segment(
-    path: Path, encoder: Encoder, sources: Sequence[tuple[Source, int]], earlier: Sequence[Segment]
+    path: Path, encoder: FactEncoder, sources: Sequence[tuple[Source, int]], earlier: Sequence[Segment]
 ) -> None:
     """`sources` are those whose rows the encoder holds, in order, each with its number of rows."""
     columns = encoder.finish()
@@ -122,7 +122,7 @@ def _write_nodes(out: ArrayWriter, keys: pa.Array, earlier: Sequence[Segment]) -
     return kinds
 
 
-def _variants(encoder: Encoder, columns: Mapping[str, Ints]) -> Ints | None:
+def _variants(encoder: FactEncoder, columns: Mapping[str, Ints]) -> Ints | None:
     """A hash of each row's language and qualifiers, which make it a different fact. 0 for neither."""
     variants = None
     for name in ("language", "qualifiers"):

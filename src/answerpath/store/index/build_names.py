@@ -20,7 +20,7 @@ from answerpath.store.index.arrays import (
 )
 from answerpath.store.index.encode import binary_array, from_parts, to_arrow, to_parts
 from answerpath.store.index.name_keys import LONGEST_NAME, FoldedNames
-from answerpath.store.index.segment import Naming
+from answerpath.store.index.segment import NameOrigin
 from answerpath.store.index.values import VALUE_MARK
 
 LONGEST_VALUE_BYTES = 120
@@ -129,18 +129,18 @@ def _stated_names(keys: pa.Array, facts: NameFacts) -> Iterator[_Piece]:
 
 
 def _own_names(keys: pa.Array, kinds: Ints, used: Flags, always_labelled: Flags) -> Iterator[_Piece]:
-    def piece(nodes: Ints, naming: Naming, names: pa.Array) -> _Piece:
+    def piece(nodes: Ints, naming: NameOrigin, names: pa.Array) -> _Piece:
         return nodes, np.full(len(nodes), naming), fold_all(names)
 
     short = np.diff(to_parts(keys)[1]) <= LONGEST_VALUE_BYTES + 2
     for nodes in _in_pieces(np.flatnonzero(used & short & (kinds == Kind.TEXT))):
-        yield piece(nodes, Naming.KEY, pc.binary_replace_slice(keys.take(to_arrow(nodes)), 0, 2, b""))
+        yield piece(nodes, NameOrigin.KEY, pc.binary_replace_slice(keys.take(to_arrow(nodes)), 0, 2, b""))
     for nodes in _in_pieces(np.flatnonzero(used & (kinds == Kind.ENTITY))):
         ids = keys.take(to_arrow(nodes))
         # Only ids with a colon or a hump need a closer look, one at a time.
         doubtful = np.flatnonzero(_matching(ids, ":|[a-z][A-Z]|[A-Z][A-Z][a-z][a-z]"))
         bare = np.ones(len(nodes), np.bool_)
-        derived: dict[Naming, dict[int, bytes]] = {Naming.FROM_IRI: {}, Naming.HUMPS: {}}
+        derived: dict[NameOrigin, dict[int, bytes]] = {NameOrigin.FROM_IRI: {}, NameOrigin.HUMPS: {}}
         for position, raw in zip(doubtful.tolist(), ids.take(to_arrow(doubtful)).to_pylist(), strict=True):
             key, node = raw.decode(), nodes[position]
             blank, iri = key.startswith("_:"), is_iri(key)
@@ -148,10 +148,10 @@ def _own_names(keys: pa.Array, kinds: Ints, used: Flags, always_labelled: Flags)
             if not (blank or always_labelled[node]):
                 name = name_from_id(key)
                 if iri:
-                    derived[Naming.FROM_IRI][node] = name.encode()
+                    derived[NameOrigin.FROM_IRI][node] = name.encode()
                 if (split := split_humps(name)) != name:
-                    derived[Naming.HUMPS][node] = split.encode()
-        yield piece(nodes[bare], Naming.KEY, ids.take(to_arrow(np.flatnonzero(bare))))
+                    derived[NameOrigin.HUMPS][node] = split.encode()
+        yield piece(nodes[bare], NameOrigin.KEY, ids.take(to_arrow(np.flatnonzero(bare))))
         for naming, names in derived.items():
             yield piece(np.array(list(names), np.int32), naming, binary_array(list(names.values())))
 

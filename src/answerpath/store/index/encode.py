@@ -125,7 +125,7 @@ class Qualifiers:
     values: Ints
 
 
-class Encoder:
+class FactEncoder:
     """Collects the rows of one segment."""
 
     def __init__(self) -> None:

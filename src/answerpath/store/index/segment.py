@@ -30,7 +30,7 @@ MENTIONS = ("", "\0")
 NAMING_ROLES = (Role.LABEL, Role.ALIAS, Role.DESCRIPTION)
 
 
-class Naming(IntEnum):
+class NameOrigin(IntEnum):
     """Where a name comes from, when it is not a fact's row."""
 
     KEY = -1  # a text value, or an id that is not an IRI

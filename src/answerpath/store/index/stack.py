@@ -20,7 +20,7 @@ from answerpath.store.files import flush, is_intact, new_id, seal
 from answerpath.store.index.segment import Segment
 
 if TYPE_CHECKING:
-    from answerpath.store.index.encode import Encoder
+    from answerpath.store.index.encode import FactEncoder
 
 LAYOUT = 1
 SMALL_ROWS = 20_000  # a segment this small is rebuilt by any write that reaches it
@@ -112,19 +112,21 @@ def _readable(folder: Path, sources: Sequence[Source]) -> list[Source]:
     ]
 
 
-def _encoded(folder: Path, sources: Sequence[Source]) -> Iterator[tuple["Encoder", list[tuple[Source, int]]]]:
+def _encoded(
+    folder: Path, sources: Sequence[Source]
+) -> Iterator[tuple["FactEncoder", list[tuple[Source, int]]]]:
     """The rows of each new segment, and how many of them each source gave."""
     if not sources:
         return
-    from answerpath.store.index.encode import Encoder
+    from answerpath.store.index.encode import FactEncoder
 
-    encoder = Encoder()
+    encoder = FactEncoder()
     rows: Counter[Source] = Counter()
     for source in sources:
         for batch in read_facts(folder, source, checked=True):
             if encoder.rows >= SEGMENT_ROWS or encoder.text_bytes >= SEGMENT_TEXT_BYTES:
                 yield encoder, list(rows.items())
-                encoder, rows = Encoder(), Counter()
+                encoder, rows = FactEncoder(), Counter()
             encoder.add(batch)
             rows[source] += batch.num_rows
     yield encoder, list(rows.items())

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from answerpath.core.passages import Passage
-from answerpath.store.passages.segment import VERSION, B, Rows, Segment, write_segment
+from answerpath.store.passages.segment import VERSION, B, PassageSegment, Rows, write_segment
 
 if TYPE_CHECKING:
     from answerpath.store import Snapshot, Source
@@ -31,10 +31,10 @@ _LARGE = 100  # documents
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class Shard:
     """A segment, with the name of each of its sources, or None for one that may not be used."""
 
-    segment: Segment
+    segment: PassageSegment
     names: Sequence[str | None]
     derive: Derive
 
@@ -48,7 +48,7 @@ def open_corpus(snapshot: Snapshot, sources: Sequence[str] | None = None) -> Cor
         if any(names):
             derive = partial(snapshot.derived, sources=group)
             build = partial(write_segment, sources=(snapshot.read_documents(source) for source in group))
-            parts.append(Part(Segment(derive("passages", VERSION, build)), names, derive))
+            parts.append(Shard(PassageSegment(derive("passages", VERSION, build)), names, derive))
     return Corpus(parts)
 
 
@@ -69,7 +69,7 @@ def _idf(holders: int, total: int) -> float:
 class Corpus:
     """Passages by row number. Those of sources that may not be used are in no result and no statistic."""
 
-    def __init__(self, parts: Sequence[Part]) -> None:
+    def __init__(self, parts: Sequence[Shard]) -> None:
         self._parts = [part for part in parts if len(part.segment)]
         self._firsts = [0, *accumulate(len(part.segment) for part in self._parts)]
         masks = [np.array([name is not None for name in p.names])[p.segment.owners] for p in self._parts]
@@ -127,7 +127,7 @@ class Corpus:
         matrices = []
         for part, mask in zip(self._parts, self._masks, strict=True):
 
-            def build(folder: Path, segment: Segment = part.segment) -> None:
+            def build(folder: Path, segment: PassageSegment = part.segment) -> None:
                 passages = (segment.passage(row, "") for row in range(len(segment)))
                 np.save(folder / "vectors.npy", embed(passages, len(segment)).astype(np.float16))
 

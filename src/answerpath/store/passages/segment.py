@@ -113,7 +113,7 @@ class Postings:
             yield key, self._rows[start:end], self._values[start:end]
 
 
-class Segment:
+class PassageSegment:
     """A written segment. `owners` gives each passage's source, as its place in the list that was indexed."""
 
     def __init__(self, folder: Path) -> None:

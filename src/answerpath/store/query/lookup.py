@@ -9,7 +9,7 @@ from answerpath.core.graph import Match
 from answerpath.language.names import fold, name_from_id
 from answerpath.store.index.arrays import Ints, distinct, hash_runs, locate, low, spans
 from answerpath.store.index.name_keys import LONGEST_NAME, FoldedNames, third_salt
-from answerpath.store.index.segment import Naming, Segment
+from answerpath.store.index.segment import NameOrigin, Segment
 from answerpath.store.query.adjacency import Adjacency, Window
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
@@ -74,7 +74,7 @@ class Lookup:
         if origin >= 0:
             stated = nodes.term(segment.shared_node(segment.items["fact_object"][origin]))
             return Match(term, name, stated.key if stated.kind else name_from_id(stated.key), degree)
-        if origin == Naming.KEY:
+        if origin == NameOrigin.KEY:
             return Match(term, name, term.key, degree) if degree or not term.kind else None
         return None if nodes.label(node) else Match(term, name, name, degree)
 

@@ -7,7 +7,17 @@ from answerpath.core.graph import Frontier
 from answerpath.core.plan import Aggregate, Count, Edge, Exists, Follow, Plan, Top, Unite
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term, number_key
-from answerpath.store.remote.requests import Edges, Kinds, Members, Ranks, Reply, Request, Total, Types, first
+from answerpath.store.remote.requests import (
+    Edges,
+    Kinds,
+    Members,
+    Ranks,
+    Request,
+    ResultSets,
+    Total,
+    Types,
+    first,
+)
 from answerpath.store.remote.survey import Survey
 
 _FLOAT_DIGITS = 15  # a server's sum of 0.1 and 0.2 is 0.3
@@ -33,7 +43,7 @@ def answers_request(plan: Plan) -> Request:
     return Members(whole)
 
 
-def read_answers(plan: Plan, reply: Reply) -> list[Term]:
+def read_answers(plan: Plan, reply: ResultSets) -> list[Term]:
     request = answers_request(plan)
     rows = reply.rows[request]
     if isinstance(request, Kinds):
@@ -60,7 +70,7 @@ def frontier_requests(plan: Plan, survey: Survey) -> list[Request]:
     return [Kinds(plan), Edges(plan), *[Types(plan)] * bool(survey.with_role(Role.TYPE))]
 
 
-def read_frontier(plan: Plan, reply: Reply, survey: Survey) -> Frontier:
+def read_frontier(plan: Plan, reply: ResultSets, survey: Survey) -> Frontier:
     """Relations and types newer than the survey are left out: planners look them up in the schema."""
     kinds: Counter[Kind] = Counter()
     for kind, count in reply.rows[Kinds(plan)]:

@@ -15,21 +15,21 @@ from answerpath.store.query.classes import Classes
 from answerpath.store.query.compare import Values
 from answerpath.store.query.execute import Executor, Reached
 from answerpath.store.query.nodes import NodeTable
-from answerpath.store.remote.requests import Reply
+from answerpath.store.remote.requests import ResultSets
 from answerpath.store.remote.survey import Survey
 
 Statement = tuple[Term, str, Term, tuple[tuple[str, Term], ...]]
 
 
 def statement(edge: Edge, row: tuple[Any, ...]) -> Statement:
-    """A row of `Facts`, in its stored direction."""
+    """A row of `Triples`, in its stored direction."""
     start, end, qualifiers = row
     return (
         (end, edge.relation, start, qualifiers) if edge.inverse else (start, edge.relation, end, qualifiers)
     )
 
 
-def to_fact(stated: Statement, reply: Reply, survey: Survey, source: str) -> Fact:
+def to_fact(stated: Statement, reply: ResultSets, survey: Survey, source: str) -> Fact:
     subject, relation, end, qualifiers = stated
     shown: dict[str, str] = {}
     for name, value in qualifiers:
@@ -71,7 +71,12 @@ class _Facts(Adjacency):
 
 class _Nodes(NodeTable):
     def __init__(
-        self, statements: list[Statement], terms: Iterable[Term], reply: Reply, survey: Survey, source: str
+        self,
+        statements: list[Statement],
+        terms: Iterable[Term],
+        reply: ResultSets,
+        survey: Survey,
+        source: str,
     ) -> None:
         held = (t for s in statements for t in (s[0], s[2], *(value for _, value in s[3])))
         self._terms = sorted({*terms, *held})
@@ -114,14 +119,14 @@ class _Nodes(NodeTable):
         return to_fact(self._statements[row], self._reply, self._survey, self._source)
 
 
-class Excerpt(Executor):
+class Fragment(Executor):
     """It runs no step. `results` are the server's answers to plans, in order, or those that matter."""
 
     def __init__(
         self,
         results: Mapping[Plan, Sequence[Term]],
         statements: Iterable[Statement],
-        reply: Reply,
+        reply: ResultSets,
         survey: Survey,
         source: str,
     ) -> None:

@@ -13,11 +13,11 @@ from answerpath.store.cache import Namespace
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.results import result_of
 from answerpath.store.remote import answers, names
-from answerpath.store.remote.excerpt import Excerpt, statement, to_fact
+from answerpath.store.remote.excerpt import Fragment, statement, to_fact
 from answerpath.store.remote.guesses import next_plans
 from answerpath.store.remote.needs import Needs
 from answerpath.store.remote.profiles import Profiles
-from answerpath.store.remote.requests import Facts, Members, Reply, Request, Server, first
+from answerpath.store.remote.requests import Members, Request, ResultSets, Server, Triples, first
 from answerpath.store.remote.survey import Survey
 
 FRESH_SECONDS = 10.0
@@ -108,7 +108,7 @@ class RemoteGraph:
     def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:
         plans = [Plan(Nodes((term,))) for term in terms]
         wanted = [
-            [Facts(plan, edge, limit=limit) for edge in frontier.edges if not edge.qualifier]
+            [Triples(plan, edge, limit=limit) for edge in frontier.edges if not edge.qualifier]
             for plan, frontier in zip(plans, self.explore(plans), strict=True)
         ]
         reply, found = self._ask([request for some in wanted for request in some]), []
@@ -132,7 +132,7 @@ class RemoteGraph:
             self.forget()
         return self._latest
 
-    def _ask(self, requests: Sequence[Request]) -> Reply:
+    def _ask(self, requests: Sequence[Request]) -> ResultSets:
         return self.server.ask(self._survey, requests, lambda plan: self.run([plan], 0)[0].terms)
 
     def _recalled(self, plan: Plan) -> Result | None:
@@ -140,7 +140,9 @@ class RemoteGraph:
         if isinstance(plan.end, Count | Exists) and (
             frontier := seen.frontiers.get(Plan(plan.start, plan.steps))
         ):
-            excerpt = Excerpt({plan: [answers.of_size(plan, frontier.size)]}, (), Reply({}), self._survey, "")
+            excerpt = Fragment(
+                {plan: [answers.of_size(plan, frontier.size)]}, (), ResultSets({}), self._survey, ""
+            )
             return result_of(excerpt, plan, 0)
         return seen.results.get(plan)
 
@@ -167,7 +169,7 @@ class RemoteGraph:
             needs.of_members(plan, Plan(Nodes(shown)) if nameable else plan)
         return needs
 
-    def _result(self, plan: Plan, needs: Needs, reply: Reply, evidence: int | None) -> Result:
+    def _result(self, plan: Plan, needs: Needs, reply: ResultSets, evidence: int | None) -> Result:
         sets: dict[Plan, set[Term]] = {}
         for whole, request in needs.sets:
             sets.setdefault(whole, set()).update(term for (term,) in reply.rows[request])
@@ -177,7 +179,7 @@ class RemoteGraph:
                 one, reply
             )
         stated = (statement(request.edge, row) for request in needs.facts for row in reply.rows[request])
-        result = result_of(Excerpt(results, stated, reply, self._survey, self._source), plan, evidence)
+        result = result_of(Fragment(results, stated, reply, self._survey, self._source), plan, evidence)
         bare = Result(list(result.terms), list(result.names), result.columns, result.rows)
         self._seen.results.keep(plan, bare, _ENTRY_WEIGHT + len(bare.terms) + len(bare.rows))
         return Result(bare.terms, bare.names, bare.columns, bare.rows, result.evidence)

@@ -30,7 +30,7 @@ from answerpath.core.plan import (
 from answerpath.core.records import Role
 from answerpath.core.terms import Term
 from answerpath.store.query.evidence import INSTEAD_SHOWN, path_instead, reverse
-from answerpath.store.remote.requests import Facts, Members, first
+from answerpath.store.remote.requests import Members, Triples, first
 from answerpath.store.remote.survey import Survey
 
 
@@ -46,7 +46,7 @@ class Needs:
     ) -> None:
         self._survey, self._members, self._sizes, self._is_small = survey, members, sizes, is_small
         self.sets: list[tuple[Plan, Members]] = []  # a plan, and a request for some of its members
-        self.facts: list[Facts] = []
+        self.facts: list[Triples] = []
         self.values: list[Plan] = []  # plans with an end, whose answers must be known
 
     def of_table(self, plan: Plan, table: Table, *, proofs: bool) -> None:
@@ -126,14 +126,14 @@ class Needs:
             case Compare(value=Plan() as bounds):
                 self.of_value(bounds)
             case Contains():
-                self.facts += [Facts(ends, Edge(relation)) for relation in self._survey.naming]
+                self.facts += [Triples(ends, Edge(relation)) for relation in self._survey.naming]
         if isinstance(step, Where) and step.negate and not step.path:
             self._along(focus, path_instead(step))
 
     def _of_type(self, focus: Plan, type_id: str) -> None:
-        self.facts += [Facts(focus, Edge(relation)) for relation in self._survey.with_role(Role.TYPE)]
+        self.facts += [Triples(focus, Edge(relation)) for relation in self._survey.with_role(Role.TYPE)]
         kinds = Plan(Nodes(tuple(map(Term, self._survey.below(type_id)))))
-        self.facts += [Facts(kinds, Edge(relation)) for relation in self._survey.with_role(Role.SUBTYPE)]
+        self.facts += [Triples(kinds, Edge(relation)) for relation in self._survey.with_role(Role.SUBTYPE)]
 
     def _of_emptiness(self, plan: Plan) -> None:
         steps = plan.steps
@@ -153,6 +153,6 @@ class Needs:
         """Want the facts on a path from a set. Returns the plan for where it ends."""
         for at, edge in enumerate(path, 1):
             aimed = at == len(path) and not edge.qualifier
-            self.facts.append(Facts(plan, Edge(edge.relation, edge.inverse), into if aimed else None))
+            self.facts.append(Triples(plan, Edge(edge.relation, edge.inverse), into if aimed else None))
             plan = plan.then(Follow((edge,)))
         return plan

@@ -10,7 +10,7 @@ from answerpath.core.terms import Kind
 from answerpath.store.cache import Namespace
 from answerpath.store.query.graph import PROFILE_EXAMPLES, PROFILE_WHOLE, best_examples
 from answerpath.store.remote.answers import frontier_requests, read_frontier
-from answerpath.store.remote.requests import Kinds, Ranks, Reply, Request, first
+from answerpath.store.remote.requests import Kinds, Ranks, Request, ResultSets, first
 from answerpath.store.remote.survey import Survey
 
 _AT_ONCE = 2  # a server holds all of a query's sets in memory
@@ -18,7 +18,9 @@ _NAMES_SAMPLED = 512  # finding the holders of many names is slow, and tells the
 
 
 class Profiles:
-    def __init__(self, survey: Survey, ask: Callable[[Sequence[Request]], Reply], cache: Namespace) -> None:
+    def __init__(
+        self, survey: Survey, ask: Callable[[Sequence[Request]], ResultSets], cache: Namespace
+    ) -> None:
         self._survey, self._ask, self._cache = survey, ask, cache
         self.known: dict[Edge, Profile] = {}
 
@@ -43,7 +45,7 @@ class Profiles:
         fans = Ranks(sample.then(busiest), busiest)
         return [Kinds(sources), Kinds(targets), fans, *frontier_requests(sample, self._survey)]
 
-    def _read(self, edge: Edge, reply: Reply) -> Profile:
+    def _read(self, edge: Edge, reply: ResultSets) -> Profile:
         sources, targets, fans, sample, *_ = self._requests(edge)
         reached = read_frontier(sample.plan, reply, self._survey)
         return Profile(

@@ -57,7 +57,7 @@ class Types:
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
+class Triples:
     """Rows of a member, the other end of a fact along `edge`, and that fact's qualifiers.
 
     The edge has no qualifier. With `into`, the other end is in that plan's set.
@@ -85,13 +85,13 @@ class Total:
     path: Path
 
 
-Request = Members | Kinds | Edges | Types | Facts | Ranks | Total
+Request = Members | Kinds | Edges | Types | Triples | Ranks | Total
 Resolve = Callable[[Plan], Sequence[Term]]
 """Runs a plan whose answers a query must spell out, such as the bounds of a comparison."""
 
 
 @dataclass(slots=True)
-class Reply:
+class ResultSets:
     """The rows of each request, and the labels of the entities in them."""
 
     rows: dict[Request, list[tuple[Any, ...]]]
@@ -125,7 +125,7 @@ class Server(Protocol):
     def survey(self, roles: Callable[[str], Role], naming: Callable[[str], int | None]) -> Survey:
         """The relations alone. `naming` ranks a property as the name of its node, the lowest best."""
 
-    def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> Reply: ...
+    def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> ResultSets: ...
 
     def names(self, survey: Survey, texts: Sequence[str] | None = None) -> Iterable[Named]:
         """The nodes with a name spelt as one of these texts, or all nodes, read in pages."""

@@ -10,7 +10,7 @@ from answerpath.core.plan import Edge, Having, Nodes, Plan, Unite
 from answerpath.core.records import Role
 from answerpath.core.terms import Term
 from answerpath.language.names import is_iri
-from answerpath.store.remote.requests import Facts, Request, Server, Types
+from answerpath.store.remote.requests import Request, Server, Triples, Types
 from answerpath.store.remote.survey import Survey
 
 _NAMED_AT_ONCE = 500
@@ -24,7 +24,7 @@ def with_types(server: Server, survey: Survey) -> Survey:
 
     parents: dict[str, list[str]] = {}
     for edge in map(Edge, survey.with_role(Role.SUBTYPE)):
-        for child, parent, _ in ask([Facts(Plan(Having(edge)), edge)]):
+        for child, parent, _ in ask([Triples(Plan(Having(edge)), edge)]):
             parents.setdefault(child.key, []).append(parent.key)
     survey = replace(survey, parents=parents)
     if typed := [Plan(Having(Edge(relation))) for relation in survey.with_role(Role.TYPE)]:
@@ -36,7 +36,7 @@ def with_types(server: Server, survey: Survey) -> Survey:
     aliases: dict[str, list[str]] = {}
     for start in range(0, len(terms), _NAMED_AT_ONCE):
         some = Plan(Nodes(tuple(terms[start : start + _NAMED_AT_ONCE])))
-        requests = [Facts(some, Edge(relation)) for relation in survey.with_role(Role.LABEL, Role.ALIAS)]
+        requests = [Triples(some, Edge(relation)) for relation in survey.with_role(Role.LABEL, Role.ALIAS)]
         reply = server.ask(survey, requests, lambda _: ())
         for term, text in sorted({row[:2] for rows in reply.rows.values() for row in rows}):
             if term in reply.labels:

@@ -46,7 +46,7 @@ class Part(NamedTuple):
         return self.kinds == NODES
 
 
-class Walk(NamedTuple):
+class Traversal(NamedTuple):
     """Clauses, the variable in which they end, and the kinds that it may have."""
 
     clauses: str
@@ -85,9 +85,9 @@ class Program:
             self._sets[plan] = self._step(plan) if plan.steps else self._start(plan)
         return self._sets[plan]
 
-    def walk(self, part: Part, path: Path, *, unwound: bool = False) -> Walk | None:
+    def walk(self, part: Part, path: Path, *, unwound: bool = False) -> Traversal | None:
         """From each member `x` of a part, along a path. None if the path cannot lead out of such members."""
-        walk = Walk("" if unwound else f"UNWIND {part.items} AS x", "x", part.kinds)
+        walk = Traversal("" if unwound else f"UNWIND {part.items} AS x", "x", part.kinds)
         for at, edge in enumerate(path):
             if (
                 not (at or unwound or part.of_nodes)
@@ -104,7 +104,7 @@ class Program:
             walk = hop._replace(clauses=f"{walk.clauses} {hop.clauses}")
         return walk
 
-    def hop(self, x: str, kinds: frozenset[Kind], edge: Edge, among: str = "") -> Walk | None:
+    def hop(self, x: str, kinds: frozenset[Kind], edge: Edge, among: str = "") -> Traversal | None:
         """With `among`, a list of values, the hop binds `x` itself. Its relationship is `r` + end."""
         y, held = self._variable("y"), self.survey.properties.get(edge.relation)
         if held is None:
@@ -113,13 +113,13 @@ class Program:
             pattern = f"[r{y}:{quoted(edge.relation)}]"
             match = f"MATCH ({x}){f'<-{pattern}-' if edge.inverse else f'-{pattern}->'}"
             if edge.qualifier:
-                return Walk(f"{match}(o{y}) UNWIND r{y}.{quoted(edge.qualifier)} AS {y}", y, VALUES)
-            return Walk(f"{match}({y})", y, NODES)
+                return Traversal(f"{match}(o{y}) UNWIND r{y}.{quoted(edge.qualifier)} AS {y}", y, VALUES)
+            return Traversal(f"{match}({y})", y, NODES)
         own = frozenset(map(Kind, held.kinds))
         if edge.qualifier or not kinds & (own if edge.inverse else NODES):
             return None
         if not edge.inverse:
-            return Walk(f"UNWIND {values_of(x, held)} AS {y}", y, own)
+            return Traversal(f"UNWIND {values_of(x, held)} AS {y}", y, own)
         value, holder = x if among else f"v{y}", f":{quoted(held.holder)}" if held.holder else ""
         scan = f"MATCH ({y}{holder}) UNWIND {values_of(y, held)} AS {value}"
         if among and own == {Kind.TEXT}:  # names are many, and ArcadeDB's IN reads the whole list each time
@@ -128,10 +128,10 @@ class Program:
             )
             met = f"WITH {x}, collect({y}) AS holders, count(*) AS n WHERE n > size(holders)"
             joined = f"WITH {among} CALL {{ {both} }} {met} UNWIND holders AS {y} RETURN {x}, {y}"
-            return Walk(f"CALL {{ {joined} }}", y, NODES)
-        return Walk(f"{scan} WITH * WHERE {value} {f'IN {among}' if among else f'= {x}'}", y, NODES)
+            return Traversal(f"CALL {{ {joined} }}", y, NODES)
+        return Traversal(f"{scan} WITH * WHERE {value} {f'IN {among}' if among else f'= {x}'}", y, NODES)
 
-    def within(self, walk: Walk | None, plan: Plan | None) -> tuple[Walk | None, list[Part]]:
+    def within(self, walk: Traversal | None, plan: Plan | None) -> tuple[Traversal | None, list[Part]]:
         """The walk, ending only in a plan's set, and the parts that it must import for that."""
         if walk is None or plan is None:
             return walk, []
@@ -227,7 +227,7 @@ class Program:
     def _follow(self, part: Part, step: Follow) -> list[Part]:
         walk, needs = self.walk(part, step.path), list[Part]()
         if walk and step.to and step.path and step.path[0].qualifier:
-            other, needs = self.within(Walk(walk.clauses, f"o{walk.end}", NODES), Plan(Nodes(step.to)))
+            other, needs = self.within(Traversal(walk.clauses, f"o{walk.end}", NODES), Plan(Nodes(step.to)))
             walk = other and walk._replace(clauses=other.clauses)
         if walk is None:
             return []

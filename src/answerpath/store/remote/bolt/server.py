@@ -11,21 +11,21 @@ from answerpath.core.plan import Edge
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
 from answerpath.store.remote.bolt.driver import Sessions
-from answerpath.store.remote.bolt.plans import NODES, Part, Program, Walk
+from answerpath.store.remote.bolt.plans import NODES, Part, Program, Traversal
 from answerpath.store.remote.bolt.terms import CypherValue, Parameters, name_of, quoted, to_term, values_of
 from answerpath.store.remote.connection import Connection
 from answerpath.store.remote.requests import (
     LONGEST_VALUE,
     Edges,
-    Facts,
     Kinds,
     Members,
     Named,
     Ranks,
-    Reply,
     Request,
     Resolve,
+    ResultSets,
     Total,
+    Triples,
     Types,
 )
 from answerpath.store.remote.survey import Property, Survey
@@ -82,8 +82,8 @@ class BoltServer:
         names = [ids[key] for key in sorted(set(best) - {""}, key=lambda key: (ranks[key], key))]
         return Survey(dict(facts), kept, names, qualifiers, properties)
 
-    def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> Reply:
-        reply, program = Reply({request: [] for request in requests}), Program(survey, resolve)
+    def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> ResultSets:
+        reply, program = ResultSets({request: [] for request in requests}), Program(survey, resolve)
         lists = [
             (request, *rows)
             for request in reply.rows
@@ -132,7 +132,7 @@ def _holders(held: Property) -> str:
     return f"MATCH (x:{quoted(held.holder)})" if held.holder else "MATCH (x)"
 
 
-def _rows(request: Request, part: Part, program: Program, reply: Reply) -> _Rows:
+def _rows(request: Request, part: Part, program: Program, reply: ResultSets) -> _Rows:
     survey, each = program.survey, f"UNWIND {part.items} AS x"
 
     def shown(variable: str, kinds: frozenset[Kind]) -> str:
@@ -161,7 +161,7 @@ def _rows(request: Request, part: Part, program: Program, reply: Reply) -> _Rows
                 program.collect([part], f"{each} WITH labels(x) AS a, count(*) AS n", "[a, n]"),
                 lambda *x: x,
             )
-        case Facts(edge=edge, into=into, limit=limit):
+        case Triples(edge=edge, into=into, limit=limit):
             walk, needs = program.within(program.walk(part, (edge,)), into)
             if walk:
                 stated = f"properties(r{walk.end})" if survey.qualifiers.get(edge.relation) else "null"
@@ -181,7 +181,7 @@ def _rows(request: Request, part: Part, program: Program, reply: Reply) -> _Rows
                 yield program.collect([part], _totals(walk, program), "[a, n]"), lambda *x: x
 
 
-def _totals(walk: Walk, program: Program) -> str:
+def _totals(walk: Traversal, program: Program) -> str:
     is_number = CypherValue("v", program.parameters).is_number
     return (
         f"{walk.clauses} WITH DISTINCT x, {walk.end} AS v WHERE {is_number} WITH sum(v) AS a, count(v) AS n"

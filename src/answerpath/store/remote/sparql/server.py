@@ -15,15 +15,15 @@ from answerpath.store.remote.connection import Connection
 from answerpath.store.remote.requests import (
     LONGEST_VALUE,
     Edges,
-    Facts,
     Kinds,
     Members,
     Named,
     Ranks,
-    Reply,
     Request,
     Resolve,
+    ResultSets,
     Total,
+    Triples,
     Types,
 )
 from answerpath.store.remote.sparql.endpoint import Endpoint, Row
@@ -63,8 +63,8 @@ class SparqlServer:
         labels = [relation for relation, role in own.items() if role == Role.LABEL]
         return Survey(facts, own, labels, datatypes=sorted(datatypes), languages=sorted(languages))
 
-    def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> Reply:
-        reply, patterns = Reply({request: [] for request in requests}), Patterns(survey, resolve)
+    def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> ResultSets:
+        reply, patterns = ResultSets({request: [] for request in requests}), Patterns(survey, resolve)
         asked = list(reply.rows)
         branches = [_branch(request, patterns, survey) for request in asked]
         for at, row in self._endpoint.select("?a ?b ?n ?la ?lb", branches) if asked else ():
@@ -94,7 +94,7 @@ class SparqlServer:
         ]
         degrees: Counter[Term] = Counter()
         stated: dict[Term, list[str]] = {}
-        shown = Reply({})
+        shown = ResultSets({})
         for at, row in self._endpoint.select("?a ?n", branches):
             term, text = _term(row["a"]), _text(row, "n")
             degrees[term] += 0 if at else int(text)
@@ -141,7 +141,7 @@ def _branch(request: Request, patterns: Patterns, survey: Survey) -> str:
             joined = f'(GROUP_CONCAT(STR({y}); separator=" ") AS ?a)'
             each = f"SELECT {x} {joined} {{ {patterns.members(plan, x, held=False)} {typed} }} GROUP BY {x}"
             return f"SELECT ?a (COUNT(*) AS ?n) {{ {{ {each} }} }} GROUP BY ?a"
-        case Facts(edge=edge, into=into, limit=limit):
+        case Triples(edge=edge, into=into, limit=limit):
             pattern = f"{patterns.members(plan, '?a', held=False)} {triple('?a', edge, '?b')}"
             if into:
                 pattern += " " + patterns.members(into, "?b", held=False)
@@ -171,7 +171,7 @@ def _read(request: Request, row: Row) -> tuple[Any, ...] | None:
             return Edge(text, _text(row, "b") == "in"), int(number)
         case Types():
             return text.split(), int(number)
-        case Facts():
+        case Triples():
             return _term(row["a"]), _term(row["b"]), ()
         case Ranks():
             return _term(row["a"]), Decimal(number or "NaN")
