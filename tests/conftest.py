@@ -15,6 +15,31 @@ ROOT = Path(__file__).parent.parent
 _PROVIDERS = ("OPENAI_", "ANTHROPIC_", "TYPESAFE_", "JEV_")
 
 
+def _without_skips(report):
+    """In CI a missing browser, server, model or data folder must not leave the run green."""
+    if (
+        os.environ.get("CI", "").lower() in ("true", "1")
+        and report.skipped
+        and not hasattr(report, "wasxfail")
+    ):
+        file, line, reason = report.longrepr
+        report.outcome, report.longrepr = (
+            "failed",
+            f"{reason} ({file}:{line}). In CI, no test may be skipped.",
+        )
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _without_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _without_skips((yield))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _clean_environment():
     """No test sees the developer's workspace, keys or endpoints."""
