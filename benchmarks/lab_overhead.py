@@ -14,7 +14,7 @@ from pathlib import Path
 
 from answerpath import Workspace
 from answerpath.lab.design import load_study
-from answerpath.lab.experiment import Options, prepare
+from answerpath.lab.experiment import RunOptions, prepare
 from answerpath.lab.report.data import report_on, save
 from answerpath.lab.trials.runs import execute, in_threads
 from answerpath.models.calls import Reply
@@ -38,7 +38,9 @@ def main() -> None:
         for name in args.study or ("precision", "format", "order"):
             with tempfile.TemporaryDirectory() as folder:
                 marks = [time.process_time()]
-                planned = prepare(load_study(name), workspace, files, Options(["openai:instant"], limit=125))
+                planned = prepare(
+                    load_study(name), workspace, files, RunOptions(["openai:instant"], limit=125)
+                )
                 marks.append(time.process_time())
                 execute(Path(folder), planned.manifest, planned.trials, in_threads(Instant()))
                 marks.append(time.process_time())

@@ -9,7 +9,7 @@ import pytest
 
 from answerpath import Workspace
 from answerpath.lab.design import load_study, read_study
-from answerpath.lab.experiment import Options, prepare
+from answerpath.lab.experiment import RunOptions, prepare
 
 FILMS = 24
 PREFIXES = "PREFIX : <http://films.test/> "
@@ -55,7 +55,7 @@ class World:
     def plan(self, study, questions=None, **options):
         """The trials of a built-in study, or of one given as its TOML table."""
         study = load_study(study) if isinstance(study, str) else read_study(study, "own")
-        options = Options(**{"models": ["openai:reader"], "budget": 10, **options})
+        options = RunOptions(**{"models": ["openai:reader"], "budget": 10, **options})
         return prepare(study, self.workspace, [questions or self.questions], options)
 
     @staticmethod

@@ -30,7 +30,7 @@ _NAMES = 2  # that a question with no gold query may start from
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class RunOptions:
     """Each field is the option of `lab run` with the same name. `tiers` is by model."""
 
     models: Sequence[str]
@@ -62,7 +62,7 @@ def prepare(
     study: Study,
     workspace: Workspace,
     files: Sequence[Path],
-    options: Options,
+    options: RunOptions,
     progress: Callable[[int, int], None] | None = None,
 ) -> Experiment:
     """No language model is called."""

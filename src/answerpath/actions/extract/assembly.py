@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from answerpath.actions.extract.normalising import EXAMPLES, map_relations
-from answerpath.actions.extract.routing import Node, Router
-from answerpath.actions.extract.statements import Extract, Mention
+from answerpath.actions.extract.routing import Entity, Router
+from answerpath.actions.extract.statements import EntityMention, Extract
 from answerpath.core.answer import Quote
 from answerpath.core.records import Role
 from answerpath.core.spans import span_locator
@@ -26,7 +26,7 @@ _RENAMED = {"name": "named", "also_called": "called", "is_a": "is", "summary": "
 
 
 @dataclass(frozen=True, slots=True)
-class Edge:
+class ExtractedFact:
     subject: str
     relation: str
     object: Term
@@ -52,11 +52,11 @@ class Assembly:
 
     def __init__(self, router: Router) -> None:
         self._router = router
-        self.edges: list[Edge] = []
-        self._naming: dict[tuple[str, str, str, Term], Edge] = {}
+        self.edges: list[ExtractedFact] = []
+        self._naming: dict[tuple[str, str, str, Term], ExtractedFact] = {}
 
     def add(self, extract: Extract) -> None:
-        mentions: dict[str, Mention] = {}
+        mentions: dict[str, EntityMention] = {}
         for mention in extract.mentions:
             if mention.type or not _value(mention.name):
                 mentions.setdefault(_key(mention.name), mention)
@@ -64,7 +64,7 @@ class Assembly:
 
         def key_of(name: str, span: Quote) -> str:
             key = _key(name) if _key(name) in mentions else aliases.get(_key(name), _key(name))
-            mentions.setdefault(key, Mention(name, span))
+            mentions.setdefault(key, EntityMention(name, span))
             return key
 
         ends: list[tuple[str, str | Term]] = []
@@ -86,7 +86,9 @@ class Assembly:
             term = target if isinstance(target, Term) else Term(nodes[target].id)
             relation = _snake(said.relation)
             self.edges.append(
-                Edge(nodes[subject].id, _RENAMED.get(relation, relation), term, said.span, said.qualifiers)
+                ExtractedFact(
+                    nodes[subject].id, _RENAMED.get(relation, relation), term, said.span, said.qualifiers
+                )
             )
 
     def normalise(self, schema: Mapping[str, str], decider: Decider) -> dict[str, int]:
@@ -97,7 +99,7 @@ class Assembly:
             node = self._router.named(edge.object.key) if edge.object.kind is Kind.TEXT else None
             if node and node.id != edge.subject:
                 self.edges[place] = replace(edge, object=Term(node.id))
-                self._name(node, Mention(edge.object.key, edge.span))
+                self._name(node, EntityMention(edge.object.key, edge.span))
                 linked += 1
             if len(examples[edge.relation]) < EXAMPLES:
                 examples[edge.relation].append((edge.subject, edge.object.key))
@@ -119,7 +121,7 @@ class Assembly:
             rows[edge.span.source].append(edge.row())
         return rows
 
-    def _name(self, node: Node, mention: Mention) -> None:
+    def _name(self, node: Entity, mention: EntityMention) -> None:
         others = [name for name in (mention.name, *mention.aliases) if _key(name) != _key(node.name)]
         facts = [
             ("name", Term(node.name, Kind.TEXT)),
@@ -129,7 +131,7 @@ class Assembly:
         facts += [("summary", Term(mention.summary, Kind.TEXT))] if mention.summary else []
         for relation, term in facts:
             key = mention.span.source, node.id, relation, term
-            self._naming.setdefault(key, Edge(node.id, relation, term, mention.span))
+            self._naming.setdefault(key, ExtractedFact(node.id, relation, term, mention.span))
 
 
 def _key(name: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from answerpath.actions.extract.statements import Mention
+from answerpath.actions.extract.statements import EntityMention
 from answerpath.core.graph import Graph
 from answerpath.core.terms import Kind, Term
 from answerpath.grounding.deciders import Choice, Decider
@@ -23,7 +23,7 @@ _NEW, _SAME_NAME, _OTHER_TYPE, _PART_HERE, _PART_ELSEWHERE = 1.0, 9.0, 0.8, 2.0,
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class Entity:
     """`about` tells it from its namesakes. `documents` are the sources and ids of those that mention it."""
 
     id: str
@@ -41,13 +41,13 @@ class Router:
 
     def __init__(self, existing: Graph | None, decider: Decider, stronger: Decider | None) -> None:
         self._existing, self._decider, self._stronger = existing, decider, stronger
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, Entity] = {}
         self.counts: Counter[str] = Counter()
-        self._by_name: dict[str, dict[Node, None]] = defaultdict(dict)
-        self._by_last_word: dict[str, dict[Node, None]] = defaultdict(dict)
+        self._by_name: dict[str, dict[Entity, None]] = defaultdict(dict)
+        self._by_last_word: dict[str, dict[Entity, None]] = defaultdict(dict)
         self._looked_up: set[str] = set()
 
-    def route(self, mentions: Sequence[Mention]) -> list[Node]:
+    def route(self, mentions: Sequence[EntityMention]) -> list[Entity]:
         """The node of each of one passage's mentions."""
         self._look_up([name for mention in mentions for name in (mention.name, *mention.aliases)])
         candidates = [self._candidates(mention) for mention in mentions]
@@ -58,7 +58,7 @@ class Router:
             chosen[place] = [*candidates[place], None][chances.index(max(chances))]
         return [self._join(mention, node) for mention, node in zip(mentions, chosen, strict=True)]
 
-    def named(self, name: str) -> Node | None:
+    def named(self, name: str) -> Entity | None:
         """The one node that goes by this name."""
         found = self._by_name.get(fold(name), {})
         return next(iter(found)) if len(found) == 1 else None
@@ -83,7 +83,7 @@ class Router:
         except UnusableReply:
             return [None] * len(choices)
 
-    def _candidates(self, mention: Mention) -> dict[Node, float]:
+    def _candidates(self, mention: EntityMention) -> dict[Entity, float]:
         found = {
             node: _SAME_NAME if _fits(mention, node) else _OTHER_TYPE
             for name in (mention.name, *mention.aliases)
@@ -97,10 +97,10 @@ class Router:
                 found.setdefault(node, _PART_HERE if here and len(words) == 1 else _PART_ELSEWHERE)
         return dict(sorted(found.items(), key=lambda item: -item[1])[:_CANDIDATES])
 
-    def _join(self, mention: Mention, node: Node | None) -> Node:
+    def _join(self, mention: EntityMention, node: Entity | None) -> Entity:
         if node is None:
             ids = (mention.name if number == 1 else f"{mention.name} ({number})" for number in count(1))
-            node = Node(
+            node = Entity(
                 next(key for key in ids if key not in self.nodes and not self._taken(key)), mention.name
             )
         node.type, node.about = node.type or mention.type, node.about or mention.summary
@@ -111,7 +111,7 @@ class Router:
     def _taken(self, identifier: str) -> bool:
         return bool(self._existing and self._existing.facts([Term(identifier)], 1)[0])
 
-    def _index(self, node: Node, names: Sequence[str]) -> None:
+    def _index(self, node: Entity, names: Sequence[str]) -> None:
         self.nodes[node.id] = node
         for name in names:
             self._by_name[fold(name) or name][node] = None
@@ -128,19 +128,19 @@ class Router:
             described = describe(self._existing, [match.term for match in entities]) if entities else []
             for match, about in zip(entities, described, strict=True):
                 self._index(
-                    self.nodes.get(match.term.key) or Node(match.term.key, match.name, about=about), [name]
+                    self.nodes.get(match.term.key) or Entity(match.term.key, match.name, about=about), [name]
                 )
 
 
-def _place(mention: Mention) -> tuple[str, str]:
+def _place(mention: EntityMention) -> tuple[str, str]:
     return mention.span.source, mention.span.document
 
 
-def _fits(mention: Mention, node: Node) -> bool:
+def _fits(mention: EntityMention, node: Entity) -> bool:
     return not mention.type or not node.type or fold(mention.type) == fold(node.type)
 
 
-def _evident(mention: Mention, candidates: dict[Node, float]) -> Node | None:
+def _evident(mention: EntityMention, candidates: dict[Entity, float]) -> Entity | None:
     """The one node of that name and type, if it is from the same document or nothing tells the two apart."""
     alike = [node for node, prior in candidates.items() if prior == _SAME_NAME]
     if len(here := [node for node in alike if _place(mention) in node.documents]) == 1:
@@ -152,7 +152,7 @@ def _evident(mention: Mention, candidates: dict[Node, float]) -> Node | None:
     )
 
 
-def _choice(mention: Mention, candidates: dict[Node, float]) -> Choice:
+def _choice(mention: EntityMention, candidates: dict[Entity, float]) -> Choice:
     situation = (
         f"A document says: {one_line(mention.span.quote)}\n"
         f"It mentions: {_described(mention.name, mention.type, mention.summary)}"

@@ -55,7 +55,7 @@ _SCHEMA = _record(
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class EntityMention:
     """An entity as one passage gives it."""
 
     name: str
@@ -66,7 +66,7 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class Assertion:
     """A relation between two names, or an `attribute` of one."""
 
     subject: str
@@ -82,8 +82,8 @@ class Extract:
     """All that one passage gave. `dropped` counts the items that were malformed, or not in the text."""
 
     passage: Passage
-    mentions: list[Mention]
-    statements: list[Statement]
+    mentions: list[EntityMention]
+    statements: list[Assertion]
     dropped: int
 
 
@@ -122,8 +122,8 @@ class _Reading:
         self._sentences = [(s.quote, _words(s.quote.quote)) for s in self._finder.sentences]
         self._all = _words(f"{passage.title} {passage.locator or ''} {passage.header} {passage.text}")
         self._passage = passage
-        self.mentions: list[Mention] = []
-        self.statements: list[Statement] = []
+        self.mentions: list[EntityMention] = []
+        self.statements: list[Assertion] = []
         self.malformed = self.unstated = 0
 
     def entity(self, item: Any) -> None:
@@ -135,10 +135,10 @@ class _Reading:
             listed = fields.get("aliases")
             aliases = tuple(filter(None, map(_text, listed if isinstance(listed, list) else ())))
             summary = _text(fields.get("summary") or fields.get("description"))
-            self.mentions.append(Mention(name, span, _text(fields.get("type")), summary, aliases))
+            self.mentions.append(EntityMention(name, span, _text(fields.get("type")), summary, aliases))
             for key, value in _pairs(fields.get("attributes")):
                 if span := self._span("", name, value, key):
-                    self.statements.append(Statement(name, key, value, span, attribute=True))
+                    self.statements.append(Assertion(name, key, value, span, attribute=True))
 
     def relation(self, item: Any) -> None:
         fields = item if isinstance(item, dict) else {}
@@ -152,7 +152,7 @@ class _Reading:
             self.malformed += 1
         elif span := self._span(_text(fields.get("quote")), texts[0], texts[2], texts[1]):
             qualifiers = {key: value for key, value in _pairs(fields.get("qualifiers")) if self._holds(value)}
-            self.statements.append(Statement(texts[0], texts[1], texts[2], span, qualifiers))
+            self.statements.append(Assertion(texts[0], texts[1], texts[2], span, qualifiers))
 
     def _span(self, quoted: str, subject: str, target: str = "", relation: str = "") -> Quote | None:
         """The sentences that the model quotes, else the one that best fits. None if the text lacks a name."""

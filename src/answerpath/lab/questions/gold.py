@@ -10,13 +10,15 @@ from itertools import islice
 
 from answerpath.core.errors import InputError
 from answerpath.core.plan import Edge, Follow, Nodes, Plan
-from answerpath.core.terms import Kind, Term, number_key
+from answerpath.core.terms import Kind, Term
 from answerpath.evaluation.questions import Question
-from answerpath.lab.questions.patterns import Query, path_query
-from answerpath.lab.questions.solving import Solver, TooMuchWork, Walk
+from answerpath.lab.questions.patterns import GoldQuery, path_query
+from answerpath.lab.questions.solving import Proof, Solver, TooMuchWork
 from answerpath.lab.questions.sparql import PREFIXES, UnusableQuery, analyse
+from answerpath.language.dates import rewrite_dates
 from answerpath.language.matching import answer_key
 from answerpath.language.names import fold, is_iri, local_name
+from answerpath.language.numbers import read_numeral
 
 Linking = Callable[[str], list[Term]]
 """The entities that a question may name, the likeliest first."""
@@ -36,10 +38,10 @@ class LeftOut(Exception):
 class Located:
     """`walks` prove the answers: one for each that the query reaches, or for each thing that it counts."""
 
-    query: Query
+    query: GoldQuery
     origin: str  # where the query came from: sparql, path or answers
     answers: list[tuple[str, Term | None]]
-    walks: list[Walk]
+    walks: list[Proof]
     whole: bool  # the walks prove every answer
 
 
@@ -72,17 +74,17 @@ class Locator:
         result = self._graph.run([Plan(Nodes(tuple(terms)))], evidence=0)[0] if terms else None
         return dict(zip(result.terms, result.names, strict=True)) if result else {}
 
-    def _by_sparql(self, question: Question) -> Iterator[tuple[str, Query]]:
+    def _by_sparql(self, question: Question) -> Iterator[tuple[str, GoldQuery]]:
         if text := question.fields.get("sparql"):
             yield "sparql", analyse(str(text))
 
-    def _by_path(self, question: Question) -> Iterator[tuple[str, Query]]:
+    def _by_path(self, question: Question) -> Iterator[tuple[str, GoldQuery]]:
         written = _items(question.fields.get("path_ids") or question.fields.get("path"))
         if written:
             path = [Edge(self._relation(step.removeprefix("^")), step.startswith("^")) for step in written]
             yield from (("path", path_query(start, path)) for start in self._starts(question))
 
-    def _by_answers(self, question: Question) -> Iterator[tuple[str, Query]]:
+    def _by_answers(self, question: Question) -> Iterator[tuple[str, GoldQuery]]:
         """The shortest path from a named entity whose ends are most like the answers."""
         if not question.answers:
             raise LeftOut("it has no answers, and no query that gives them")
@@ -105,7 +107,7 @@ class Locator:
         if chosen:
             yield "answers", chosen
 
-    def _solved(self, question: Question, origin: str, query: Query) -> Located:
+    def _solved(self, question: Question, origin: str, query: GoldQuery) -> Located:
         if query.anchors and not self.names(query.anchors):
             raise LeftOut("its entities are not in the graph")
         self._solver.steps = 0
@@ -136,7 +138,7 @@ class Locator:
             whole = whole and answer_key(names[0]) == answer_key(str(len(found)))
         return Located(query, origin, [(name, None) for name in names], list(found.values()), whole)
 
-    def _walk_to(self, query: Query, answer: Term) -> Walk | None:
+    def _walk_to(self, query: GoldQuery, answer: Term) -> Proof | None:
         assert query.target is not None
         routes = []
         with suppress(TooMuchWork):
@@ -151,9 +153,9 @@ class Locator:
                     routes.append(walk)
         return next(iter(routes), None)
 
-    def _all_walks(self, query: Query) -> tuple[dict[Term | Walk, Walk], bool]:
+    def _all_walks(self, query: GoldQuery) -> tuple[dict[Term | Proof, Proof], bool]:
         """A walk for each value of the target (each solution, for a sum), and whether that is all of them."""
-        found: dict[Term | Walk, Walk] = {}
+        found: dict[Term | Proof, Proof] = {}
         with suppress(TooMuchWork):
             for branch in query.branches:
                 for bound, walk in self._solver.solutions(branch, {}):
@@ -165,7 +167,7 @@ class Locator:
             return found, True
         return found, False
 
-    def _instead(self, query: Query) -> dict[Term | Walk, Walk]:
+    def _instead(self, query: GoldQuery) -> dict[Term | Proof, Proof]:
         starts = [(p.subject, p.route) for branch in query.branches for p in branch]
         steps = [(node, edge) for node, edge in starts if isinstance(node, Term) and isinstance(edge, Edge)]
         return {k: w for node, edge in steps for k, w in self._all_walks(path_query(node, [edge]))[0].items()}
@@ -187,11 +189,13 @@ class Locator:
         return list(self.names([Term(key) for key in keys]))
 
     def _by_name(self, name: str) -> list[Term]:
-        values = [Term(name.removesuffix("Z").removesuffix("T00:00:00"), Kind.DATE)]
-        values += [Term(name.removesuffix("Z"), Kind.DATE), Term(name.lower(), Kind.BOOLEAN)]
-        if (key := answer_key(name)).startswith("#") and key[-1].isdigit():
-            with suppress(ArithmeticError):
-                values.append(Term(number_key(name.replace(",", "")), Kind.NUMBER))
+        plain = name.removesuffix("Z")
+        values = [
+            Term(key, Kind.DATE) for key in (plain.removesuffix("T00:00:00"), plain, rewrite_dates(name))
+        ]
+        values.append(Term(name.lower(), Kind.BOOLEAN))
+        if (numeral := read_numeral(name)) and (key := numeral.point or numeral.comma):
+            values.append(Term(key, Kind.NUMBER))
         named = sorted(self._graph.lookup([name])[0], key=lambda match: match.name != name)
         return list(dict.fromkeys([*(m.term for m in named), *self._by_id(name), *self.names(values)]))
 

@@ -13,17 +13,17 @@ from answerpath.core.terms import Term
 Shape = Literal["chain", "transitive", "fan-out", "mixed"]
 Form = Literal["select", "count", "ask", "computed"]
 
-Node = str | Term
+PatternEnd = str | Term
 """A variable's name, or a constant."""
 
 
 @dataclass(frozen=True, slots=True)
-class Series:
+class SequencePath:
     routes: tuple[Route, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class AlternativePath:
     routes: tuple[Route, ...]
 
 
@@ -40,17 +40,17 @@ class AnyEdge:
     but: frozenset[str] = frozenset()
 
 
-Route = Edge | Series | Choice | Repeat | AnyEdge
+Route = Edge | SequencePath | AlternativePath | Repeat | AnyEdge
 
 
 def backwards(route: Route) -> Route:
     match route:
         case Edge():
             return route.reversed()
-        case Series(routes):
-            return Series(tuple(map(backwards, reversed(routes))))
-        case Choice(routes):
-            return Choice(tuple(map(backwards, routes)))
+        case SequencePath(routes):
+            return SequencePath(tuple(map(backwards, reversed(routes))))
+        case AlternativePath(routes):
+            return AlternativePath(tuple(map(backwards, routes)))
         case Repeat(inner, zero, more):
             return Repeat(backwards(inner), zero, more)
         case AnyEdge(inverse, but):
@@ -60,19 +60,19 @@ def backwards(route: Route) -> Route:
 def _repeats(route: Route) -> bool:
     if isinstance(route, Repeat):
         return route.more or _repeats(route.route)
-    return isinstance(route, Series | Choice) and any(map(_repeats, route.routes))
+    return isinstance(route, SequencePath | AlternativePath) and any(map(_repeats, route.routes))
 
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
-    subject: Node
+    subject: PatternEnd
     route: Route
-    object: Node
+    object: PatternEnd
     optional: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class GoldQuery:
     """`branches` are the sides of its unions, each a conjunction. `target` is the variable asked about.
 
     It is `exact` if the patterns say everything: no filter, negation, ranking or grouping was set aside.
@@ -117,7 +117,7 @@ class Query:
         return max(1, *(max(_distances(patterns, start).values()) for start in starts))
 
 
-def _distances(patterns: Sequence[Pattern], start: Node | None) -> dict[Node | None, int]:
+def _distances(patterns: Sequence[Pattern], start: PatternEnd | None) -> dict[PatternEnd | None, int]:
     distances, queue = {start: 0}, [start]
     for node in queue:
         for pattern in patterns:
@@ -128,8 +128,8 @@ def _distances(patterns: Sequence[Pattern], start: Node | None) -> dict[Node | N
     return distances
 
 
-def path_query(start: Term, path: Sequence[Edge]) -> Query:
+def path_query(start: Term, path: Sequence[Edge]) -> GoldQuery:
     """The query that walks a path from one node."""
-    nodes: list[Node] = [start, *(f"hop{number}" for number in range(1, len(path) + 1))]
+    nodes: list[PatternEnd] = [start, *(f"hop{number}" for number in range(1, len(path) + 1))]
     patterns = tuple(Pattern(nodes[at], edge, nodes[at + 1]) for at, edge in enumerate(path))
-    return Query((patterns,), f"hop{len(path)}")
+    return GoldQuery((patterns,), f"hop{len(path)}")

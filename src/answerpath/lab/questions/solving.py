@@ -9,13 +9,22 @@ from answerpath.core.graph import Graph
 from answerpath.core.plan import Edge, Follow, Having, Nodes, Plan
 from answerpath.core.records import Role
 from answerpath.core.terms import Term
-from answerpath.lab.questions.patterns import AnyEdge, Choice, Node, Pattern, Repeat, Route, Series, backwards
+from answerpath.lab.questions.patterns import (
+    AlternativePath,
+    AnyEdge,
+    Pattern,
+    PatternEnd,
+    Repeat,
+    Route,
+    SequencePath,
+    backwards,
+)
 
 Link = tuple[Term, str, Term]
 """A fact by ids: subject, relation, object."""
 
-Walk = tuple[Link, ...]
-Solution = tuple[Mapping[str, Term], Walk]
+Proof = tuple[Link, ...]
+Solution = tuple[Mapping[str, Term], Proof]
 
 MOST_STEPS = 50_000  # candidates tried for one question
 _NAMING = (Role.LABEL, Role.ALIAS, Role.DESCRIPTION)
@@ -78,7 +87,7 @@ class Solver:
 
     def _matches(
         self, pattern: Pattern, bound: Mapping[str, Term]
-    ) -> tuple[int, Iterator[tuple[Term, Term, Walk]]] | None:
+    ) -> tuple[int, Iterator[tuple[Term, Term, Proof]]] | None:
         """How many ways a pattern can hold, and those ways; None while neither of its ends is known."""
         subject, end = _value(pattern.subject, bound), _value(pattern.object, bound)
         route = pattern.route
@@ -94,37 +103,37 @@ class Solver:
             return None
         onward = route if subject else backwards(route)
 
-        def ways() -> Iterator[tuple[Term, Term, Walk]]:
+        def ways() -> Iterator[tuple[Term, Term, Proof]]:
             for far, walk in self._walks(start, onward).items():
                 yield (start, far, walk) if subject else (far, start, walk)
 
         # Only a single edge can be sized without walking it. Any other route waits for its other end.
         return len(self.ends(start, onward)) if isinstance(onward, Edge) else MOST_STEPS, ways()
 
-    def _scan(self, pattern: Pattern) -> tuple[int, Iterator[tuple[Term, Term, Walk]]]:
+    def _scan(self, pattern: Pattern) -> tuple[int, Iterator[tuple[Term, Term, Proof]]]:
         if not isinstance(edge := pattern.route, Edge):
             raise TooMuchWork
         heads = self.graph.run([Plan(Having(edge))], evidence=0)[0].terms
         return len(heads), ((h, end, walk) for h in heads for end, walk in self._walks(h, edge).items())
 
-    def _walk(self, node: Term, route: Route) -> dict[Term, Walk]:
+    def _walk(self, node: Term, route: Route) -> dict[Term, Proof]:
         """Where a route leads, each with a shortest way there."""
-        found: dict[Term, Walk] = {}
+        found: dict[Term, Proof] = {}
         match route:
             case Edge():
                 return {end: (link_of(node, route, end),) for end in self.ends(node, route)}
             case AnyEdge(inverse, but):
                 edges = (e for e in self.edges(node) if e.inverse == inverse and e.relation not in but)
-                return self._walks(node, Choice(tuple(edges)))
-            case Choice(routes):
+                return self._walks(node, AlternativePath(tuple(edges)))
+            case AlternativePath(routes):
                 for option in routes:
                     found = self._walks(node, option) | found
-            case Series(routes):
+            case SequencePath(routes):
                 found = {node: ()}
                 for step in routes:
                     found = self._onward(found, step)
             case Repeat(step, zero, more):
-                fresh: dict[Term, Walk] = {node: ()}
+                fresh: dict[Term, Proof] = {node: ()}
                 found = dict(fresh) if zero else {}
                 while fresh := {n: walk for n, walk in self._onward(fresh, step).items() if n not in found}:
                     found |= fresh
@@ -132,14 +141,14 @@ class Solver:
                         break
         return found
 
-    def _onward(self, reached: Mapping[Term, Walk], route: Route) -> dict[Term, Walk]:
+    def _onward(self, reached: Mapping[Term, Proof], route: Route) -> dict[Term, Proof]:
         self._count(len(reached))
-        onward: dict[Term, Walk] = {}
+        onward: dict[Term, Proof] = {}
         for node, walk in reached.items():
             for end, more in self._walks(node, route).items():
                 onward.setdefault(end, walk + more)
         return onward
 
 
-def _value(node: Node, bound: Mapping[str, Term]) -> Term | None:
+def _value(node: PatternEnd, bound: Mapping[str, Term]) -> Term | None:
     return node if isinstance(node, Term) else bound.get(node)

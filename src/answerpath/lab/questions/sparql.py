@@ -13,15 +13,15 @@ from answerpath.core.rdf import XSD, literal_value
 from answerpath.core.terms import Kind, Term
 from answerpath.lab.extra import needed
 from answerpath.lab.questions.patterns import (
+    AlternativePath,
     AnyEdge,
-    Choice,
     Form,
-    Node,
+    GoldQuery,
     Pattern,
-    Query,
+    PatternEnd,
     Repeat,
     Route,
-    Series,
+    SequencePath,
     backwards,
 )
 
@@ -64,7 +64,7 @@ class UnusableQuery(InputError):
         self.reason = reason
 
 
-def analyse(text: str) -> Query:
+def analyse(text: str) -> GoldQuery:
     """The patterns of a SELECT or ASK query. Nothing is run, and no service is called."""
     parser, algebra = needed("rdflib.plugins.sparql.parser"), needed("rdflib.plugins.sparql.algebra")
     try:
@@ -80,13 +80,13 @@ def analyse(text: str) -> Query:
     if not branches:
         raise UnusableQuery("its SPARQL has no triple pattern")
     if top.name == "AskQuery":
-        return Query(branches, None, "ask", reader.exact)
+        return GoldQuery(branches, None, "ask", reader.exact)
     variables = {end for branch in branches for p in branch for end in (p.subject, p.object)}
     asked = [reader.origin(str(variable)) for variable in top.PV]
     if "projection" not in tree[1]:  # SELECT *, whose variables rdflib lists in no fixed order
         asked.sort()
     target, form = next((found for found in asked if found[0] in variables), (None, "computed"))
-    return Query(branches, target, form, reader.exact and form != "computed")
+    return GoldQuery(branches, target, form, reader.exact and form != "computed")
 
 
 def _expand_names(tree: Any, algebra: Any) -> None:
@@ -186,7 +186,7 @@ class _Reader:
 
     def _bound(self, branch: tuple[Pattern, ...], row: dict[Any, Any]) -> tuple[Pattern, ...]:
         given = {str(k): self._node(v) for k, v in row.items() if isinstance(v, self._terms.Identifier)}
-        values: dict[Node, Node] = dict(given.items())
+        values: dict[PatternEnd, PatternEnd] = dict(given.items())
         self.exact &= given.keys() <= {end for p in branch for end in (p.subject, p.object)}
         return tuple(
             replace(p, subject=values.get(p.subject, p.subject), object=values.get(p.object, p.object))
@@ -202,7 +202,7 @@ class _Reader:
     def _patterns(self, subject: Any, predicate: Any, end: Any) -> list[Pattern]:
         """A sequence of properties is one pattern for each, so that it counts as that many hops."""
         route = self._route(predicate)
-        routes = route.routes if isinstance(route, Series) else (route,)
+        routes = route.routes if isinstance(route, SequencePath) else (route,)
         nodes = [self._node(subject), *(f"/{next(self._fresh)}" for _ in routes[1:]), self._node(end)]
         return [Pattern(nodes[at], step, nodes[at + 1]) for at, step in enumerate(routes)]
 
@@ -211,9 +211,9 @@ class _Reader:
         if isinstance(path, paths.InvPath):
             return backwards(self._route(path.arg))
         if isinstance(path, paths.SequencePath):
-            return Series(tuple(map(self._route, path.args)))
+            return SequencePath(tuple(map(self._route, path.args)))
         if isinstance(path, paths.AlternativePath):
-            return Choice(tuple(map(self._route, path.args)))
+            return AlternativePath(tuple(map(self._route, path.args)))
         if isinstance(path, paths.MulPath):
             return Repeat(self._route(path.path), path.zero, path.more)
         if isinstance(path, self._terms.URIRef):
@@ -221,7 +221,7 @@ class _Reader:
         self.exact = False  # a variable or a negated set
         return AnyEdge(but=frozenset(map(str, getattr(path, "args", ()))))
 
-    def _node(self, node: Any) -> Node:
+    def _node(self, node: Any) -> PatternEnd:
         if isinstance(node, self._terms.Literal):
             key, kind = literal_value(str(node), str(node.datatype or XSD + "string"))
             return Term(key, Kind(kind))

@@ -15,7 +15,7 @@ from answerpath.core.terms import Fact, Kind, Term
 from answerpath.evaluation.questions import Question
 from answerpath.grounding.statements import Statement
 from answerpath.lab.questions.gold import LeftOut, Linking, Locator
-from answerpath.lab.questions.solving import Link, Solver, Walk, link_of
+from answerpath.lab.questions.solving import Link, Proof, Solver, link_of
 
 BUDGET = 50  # facts
 _RINGS = 2  # how far from the chain a neighbouring fact may lie
@@ -138,7 +138,7 @@ class SubgraphBuilder:
             tuple(dict.fromkeys(map(self._of_fact, retrieved))),
         )
 
-    def _fitting(self, walks: Iterable[Walk]) -> list[Walk]:
+    def _fitting(self, walks: Iterable[Proof]) -> list[Proof]:
         """Whole walks only: half a path proves nothing."""
         kept, links = [], set[Link]()
         for walk in walks:
@@ -225,7 +225,7 @@ def _alternating(streams: list[Iterator[Link]]) -> Iterator[Link]:
         streams = going
 
 
-def _from(anchors: Iterable[Term], walk: Walk) -> list[Link]:
+def _from(anchors: Iterable[Term], walk: Proof) -> list[Link]:
     """A walk's links in the order in which a reader would follow them."""
     reached, waiting, ordered = set(anchors), list(dict.fromkeys(walk)), []
     while waiting:

@@ -8,7 +8,7 @@ from typing import Any
 from answerpath.evaluation.paired import Difference, equivalence_bound, holm, paired_difference
 from answerpath.lab.design import Contrast
 from answerpath.lab.report import guards
-from answerpath.lab.report.guards import ALPHA, FEW, Guard
+from answerpath.lab.report.guards import ALPHA, FEW, Caution
 from answerpath.lab.report.results import TRAITS, Results, grouped
 
 
@@ -48,7 +48,7 @@ def judge_contrasts(results: Results, seed: int) -> list[dict[str, Any]]:
 
 
 def _verdict(
-    contrast: Contrast, effect: Difference, p: float, bound: float, margin: float, raised: list[Guard]
+    contrast: Contrast, effect: Difference, p: float, bound: float, margin: float, raised: list[Caution]
 ) -> tuple[str, str]:
     codes = {guard.code for guard in raised}
     if "parser" in codes:

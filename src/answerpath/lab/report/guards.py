@@ -23,14 +23,14 @@ _FAILURES = {"errors": ("error", "refused"), "truncation": ("truncated", "empty"
 
 
 @dataclass(frozen=True, slots=True)
-class Guard:
+class Caution:
     code: str
     text: str
 
 
 def parser_guard(
     results: Results, contrast: Contrast, scored: Difference, strictly: Difference
-) -> Guard | None:
+) -> Caution | None:
     """Both differences are of the same trials, with and without the fallback parser."""
     flipped = scored.delta * strictly.delta < 0
     if scored.delta == strictly.delta or not (flipped or (scored.p < ALPHA) != (strictly.p < ALPHA)):
@@ -39,7 +39,7 @@ def parser_guard(
         share(results.rows[arm], lambda row: row["parse_path"] == "fallback")
         for arm in (contrast.first, contrast.second)
     )
-    return Guard(
+    return Caution(
         "parser",
         f"The {'sign' if flipped else 'significance'} depends on the parser: {scored.delta:+.3f} "
         f"({p_text(scored.p)}) with the fallback for free text, {strictly.delta:+.3f} ({p_text(strictly.p)}) "
@@ -52,50 +52,50 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def design_guards(results: Results, contrast: Contrast) -> Iterator[Guard]:
+def design_guards(results: Results, contrast: Contrast) -> Iterator[Caution]:
     study = results.study
     if others := study.confounds(contrast):
-        yield Guard(
+        yield Caution(
             "unmatched_arms",
             f"The arms differ in {' and '.join(others)} as well as in {contrast.factor}.",
         )
     parts = study.arms[contrast.first].differences(study.arms[contrast.second])
     if len(bundled := [part for part in parts if part not in others]) > 1:
-        yield Guard(
+        yield Caution(
             "bundled", f"The prompts differ in both {' and '.join(bundled)}; the effect is their sum."
         )
     if results.unmatched:
         first, second = (by_question(results.everything[arm]) for arm in (contrast.first, contrast.second))
         naive = fmean(second.values()) - fmean(first.values())
-        yield Guard(
+        yield Caution(
             "unmatched_questions",
             f"Only the {len(results.questions):,} questions common to all arms are compared. "
             f"These two arms have {len(first):,} and {len(second):,}, whose unmatched means differ "
             f"by {naive:+.3f}.",
         )
     if len(results.questions) < FEW:
-        yield Guard("small", f"With fewer than {FEW} questions the interval is too narrow; go by p.")
+        yield Caution("small", f"With fewer than {FEW} questions the interval is too narrow; go by p.")
 
 
-def trial_guards(results: Results, contrast: Contrast) -> Iterator[Guard]:
+def trial_guards(results: Results, contrast: Contrast) -> Iterator[Caution]:
     arms = results.rows[contrast.first], results.rows[contrast.second]
     for code, finishes in _FAILURES.items():
         hit = [[row for row in rows if row["finish"] in finishes] for rows in arms]
         if abs(len(hit[0]) / len(arms[0]) - len(hit[1]) / len(arms[1])) >= _UNEVEN:
-            yield Guard(code, _uneven(results, contrast, code, hit))
+            yield Caution(code, _uneven(results, contrast, code, hit))
     prompts = [{(row["question_id"], row["prompt"]) for row in rows} for rows in arms]
     same = len(prompts[0] & prompts[1]) / len(prompts[0])
     if same >= _OFTEN and contrast.factor not in ("temperature", "repeats"):
-        yield Guard("same_prompts", f"For {same:.0%} of the questions both arms have the very same prompt.")
+        yield Caution("same_prompts", f"For {same:.0%} of the questions both arms have the very same prompt.")
     means, margin = [mean_score(rows) or 0.0 for rows in arms], results.study.margin
     if max(means) < margin or min(means) > 1 - margin:
         end = "floor" if max(means) < margin else "ceiling"
-        yield Guard(end, f"Both arms are at the {end}, where a difference has no room to show.")
+        yield Caution(end, f"Both arms are at the {end}, where a difference has no room to show.")
     if dropped := sorted({name for rows in arms for row in rows for name in row["dropped"]}):
-        yield Guard("dropped", f"The server refused {' and '.join(dropped)}, so its own default was used.")
+        yield Caution("dropped", f"The server refused {' and '.join(dropped)}, so its own default was used.")
     for model, rows in grouped([*arms[0], *arms[1]], "model").items():
         if len(versions := sorted({row["model_version"] for row in rows if row["model_version"]})) > 1:
-            yield Guard("versions", f"{model} changed during the run: {', '.join(versions)}.")
+            yield Caution("versions", f"{model} changed during the run: {', '.join(versions)}.")
 
 
 def _uneven(results: Results, contrast: Contrast, code: str, hit: Sequence[Sequence[Row]]) -> str:
@@ -110,13 +110,13 @@ def _uneven(results: Results, contrast: Contrast, code: str, hit: Sequence[Seque
     )
 
 
-def aliases(results: Results) -> Iterator[Guard]:
+def aliases(results: Results) -> Iterator[Caution]:
     """Pairs of variables of which one all but gives the other."""
     rows = list({row["question_id"]: row for row in next(iter(results.rows.values()))}.values())
     for first, second in combinations(_QUESTION_TRAITS, 2):
         if max(_told(rows, first, second), _told(rows, second, first)) >= _ALIASED:
             names = f"{TRAITS[first].capitalize()} and {TRAITS[second]}"
-            yield Guard(
+            yield Caution(
                 "aliased", f"{names} are aliased: a breakdown by one is also a breakdown by the other."
             )
 

@@ -18,7 +18,7 @@ _DONORS_TRIED = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class ArmContext:
     facts: list[Statement]
     planted: str | None = None  # the false answer that conflicting facts give
 
@@ -41,14 +41,14 @@ class Contexts:
         self._nodes = {key: nodes_of(facts) for key, facts in self._subgraphs.items()}
         self._budget, self._seed, self._constant = budget, seed, constant
 
-    def of(self, item: Item, arm: Arm) -> Context:
+    def of(self, item: Item, arm: Arm) -> ArmContext:
         """Raises `LeftOut` if the arm cannot be built for this question."""
         path = item.chain
         size = len(path) if arm.size == "chain" else arm.size or self._budget
         if arm.context == "none":
-            return Context([])
+            return ArmContext([])
         if arm.context == "retrieved":
-            return Context(list(item.retrieved[:size]))
+            return ArmContext(list(item.retrieved[:size]))
         if size < len(path):
             raise LeftOut(f"its chain has more than {size} facts")
         if not size:
@@ -57,7 +57,7 @@ class Contexts:
             wrong = list(islice(self._foreign(item, arm), len(item.subgraph(size))))
             if not wrong:
                 raise LeftOut("no other question has unrelated facts to give it")
-            return Context(wrong)
+            return ArmContext(wrong)
         slots = self._slots(item, arm, size - len(path))
         chance = random.Random(f"{self._seed} {item.id}")
         lost = chance.sample(path, len(path))[: _rounded((1 - arm.recall) * len(path), chance)]
@@ -66,12 +66,12 @@ class Contexts:
             spare = chain(item.neighbours, self._foreign(item, arm))
             slots += islice((fact for fact in _distinct(spare) if fact not in slots), len(lost))
         if arm.conflict == "none":
-            return Context([*kept, *slots])
+            return ArmContext([*kept, *slots])
         planted, false = self._false(item, kept)
         if arm.conflict == "replaced":
-            return Context(list(_distinct([*(false.get(fact, fact) for fact in kept), *slots])), planted)
+            return ArmContext(list(_distinct([*(false.get(fact, fact) for fact in kept), *slots])), planted)
         added = list(_distinct(false.values()))
-        return Context([*kept, *added, *slots[: max(0, len(slots) - len(added))]], planted)
+        return ArmContext([*kept, *added, *slots[: max(0, len(slots) - len(added))]], planted)
 
     def _slots(self, item: Item, arm: Arm, count: int) -> list[Statement]:
         own = list(item.neighbours[:count])

@@ -6,7 +6,7 @@ from xml.parsers import expat
 import pyarrow as pa
 
 from answerpath.sources.formats.markup import checked_xml
-from answerpath.sources.formats.networks import Edge, Node, read_network
+from answerpath.sources.formats.networks import EdgeRecord, NodeRecord, read_network
 from answerpath.sources.reading import Reading
 
 
@@ -21,8 +21,8 @@ class _Graph:
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
-        self.nodes: list[Node] = []
-        self.edges: list[Edge] = []
+        self.nodes: list[NodeRecord] = []
+        self.edges: list[EdgeRecord] = []
         self.parser = expat.ParserCreate("utf-8")
         self.parser.StartElementHandler, self.parser.EndElementHandler = self._enter, self._leave
         self._text: list[str] = []
@@ -52,10 +52,10 @@ class _Graph:
                     f"the {tag} has no {'id' if tag == 'node' else 'source or no target'}", line
                 )
             elif tag == "node":
-                self.nodes.append(Node(ends[0], properties, line))
+                self.nodes.append(NodeRecord(ends[0], properties, line))
             else:
                 directed = attributes.get("directed", str(self._directed)).lower() in ("true", "1")
-                self.edges.append(Edge(ends[0], ends[1], properties, directed, line))
+                self.edges.append(EdgeRecord(ends[0], ends[1], properties, directed, line))
         elif tag == "hyperedge":
             properties = {}
             self.reading.warn("hyperedges were left out; write each as a node with edges")

@@ -33,13 +33,13 @@ _UNNAMED_RELATION = "linked_to"
 _COUNTED = re.compile(r"n?\d+(?:::n\d+)*")  # the ids that every file gives its nodes
 
 
-class Node(NamedTuple):
+class NodeRecord(NamedTuple):
     id: str
     properties: Mapping[Any, object]
     line: int | None = None
 
 
-class Edge(NamedTuple):
+class EdgeRecord(NamedTuple):
     start: str
     end: str
     properties: Mapping[Any, object]
@@ -91,13 +91,13 @@ def node_facts(
             yield from writer.column(relation_for(name), cells, numbers=name in numbers)
 
 
-def _columns(items: Sequence[Node] | Sequence[Edge]) -> dict[str, pa.Array]:
+def _columns(items: Sequence[NodeRecord] | Sequence[EdgeRecord]) -> dict[str, pa.Array]:
     names = dict.fromkeys(name for item in items for name in item.properties)
     cells = {str(name): [cell_text(item.properties.get(name)) for item in items] for name in names}
     return {name: tidy(pa.array(column, pa.string())) for name, column in cells.items() if any(column)}
 
 
-def _lines(items: Sequence[Node] | Sequence[Edge]) -> np.ndarray | None:
+def _lines(items: Sequence[NodeRecord] | Sequence[EdgeRecord]) -> np.ndarray | None:
     return None if items[0].line is None else np.array([item.line for item in items])
 
 
@@ -106,7 +106,9 @@ def _take(columns: dict[str, pa.Array], wanted: Sequence[str]) -> pa.Array | Non
     return None if name is None else columns.pop(name)
 
 
-def read_network(nodes: Sequence[Node], edges: Sequence[Edge], reading: Reading) -> Iterator[pa.RecordBatch]:
+def read_network(
+    nodes: Sequence[NodeRecord], edges: Sequence[EdgeRecord], reading: Reading
+) -> Iterator[pa.RecordBatch]:
     """An undirected edge is stated both ways."""
     scope = f"{relation_for(reading.stem)}:"
 
@@ -166,13 +168,13 @@ def is_apoc(record: object) -> bool:
 
 def read_apoc(records: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[pa.RecordBatch]:
     """`records` come with their lines. An export of relationships alone describes the nodes at their ends."""
-    nodes: dict[str, Node] = {}
+    nodes: dict[str, NodeRecord] = {}
     edges = []
 
     def node(record: dict[str, Any], line: int) -> str:
         id = cell_text(record["id"])
         if id not in nodes or record.get("type") == "node":
-            nodes[id] = Node(id, {**properties(record), "labels": record.get("labels")}, line)
+            nodes[id] = NodeRecord(id, {**properties(record), "labels": record.get("labels")}, line)
         return id
 
     def properties(record: dict[str, Any]) -> dict[str, Any]:
@@ -185,7 +187,9 @@ def read_apoc(records: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[
             node(record, line)
         else:
             ends = node(record["start"], line), node(record["end"], line)
-            edges.append(Edge(*ends, {**properties(record), "relation": record.get("label")}, line=line))
+            edges.append(
+                EdgeRecord(*ends, {**properties(record), "relation": record.get("label")}, line=line)
+            )
     return read_network(list(nodes.values()), edges, reading)
 
 
@@ -210,11 +214,11 @@ def read_node_link(value: dict[str, Any], reading: Reading) -> Iterator[pa.Recor
     nodes, edges = [], []
     for position, node in enumerate(map(flat, value["nodes"])):
         id = pop(node, "id", "key") or ("" if by_position else cell_text(node.get("name")))
-        nodes.append(Node(id or str(position), node))
+        nodes.append(NodeRecord(id or str(position), node))
     for position, edge in enumerate(listed, 1):
         start, end = pop(edge, "source", "from", "start"), pop(edge, "target", "to", "end")
         if start and end:
-            edges.append(Edge(start, end, edge, value.get("directed") is not False))
+            edges.append(EdgeRecord(start, end, edge, value.get("directed") is not False))
         else:
             reading.bad_row(f"edge {position} has no source or no target", None)
     return read_network(nodes, edges, reading)

@@ -12,7 +12,7 @@ from answerpath.core.errors import InputError
 from answerpath.core.records import SourceData
 from answerpath.sources.formats.grids import read_grids
 from answerpath.sources.formats.json_records import grids_of
-from answerpath.sources.formats.networks import Edge, Node, read_network
+from answerpath.sources.formats.networks import EdgeRecord, NodeRecord, read_network
 from answerpath.sources.formats.sheets import arrow_grids
 from answerpath.sources.options import ReadOptions
 from answerpath.sources.reading import Reading
@@ -52,14 +52,14 @@ def _networkx(graph: Any, reading: Reading) -> Iterator[pa.RecordBatch]:
     def id(node: object) -> str:
         return str(node) if isinstance(node, tuple) else cell_text(node)
 
-    nodes = [Node(id(node), properties) for node, properties in graph.nodes(data=True)]
+    nodes = [NodeRecord(id(node), properties) for node, properties in graph.nodes(data=True)]
     if graph.is_multigraph():
         found = [
             (start, end, {"key": key, **data}) for start, end, key, data in graph.edges(keys=True, data=True)
         ]
     else:
         found = graph.edges(data=True)
-    edges = [Edge(id(start), id(end), data, graph.is_directed()) for start, end, data in found]
+    edges = [EdgeRecord(id(start), id(end), data, graph.is_directed()) for start, end, data in found]
     return read_network(nodes, edges, reading)
 
 

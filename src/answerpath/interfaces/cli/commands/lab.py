@@ -96,7 +96,7 @@ def _run(args: argparse.Namespace) -> int:
     settings = model_options.with_limits(home.settings.models, args)
     if malformed := [text for text in args.tier if not all(text.partition("="))]:
         raise InputError(f"--tier is TIER=MODEL, as in frontier=openai:NAME, not {malformed[0]!r}")
-    chosen = experiment.Options(
+    chosen = experiment.RunOptions(
         list(dict.fromkeys(args.studied or filter(None, [settings.for_role("read")]))),
         **{
             name: getattr(args, name)
