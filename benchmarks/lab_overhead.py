@@ -16,7 +16,7 @@ from answerpath import Workspace
 from answerpath.lab.design import load_study
 from answerpath.lab.experiment import RunOptions, prepare
 from answerpath.lab.report.data import report_on, save
-from answerpath.lab.trials.runs import execute, in_threads
+from answerpath.lab.trials.runs import execute
 from answerpath.models.calls import Reply
 from answerpath.models.client import Client
 from benchmarks.data import DATA
@@ -42,7 +42,7 @@ def main() -> None:
                     load_study(name), workspace, files, RunOptions(["openai:instant"], limit=125)
                 )
                 marks.append(time.process_time())
-                execute(Path(folder), planned.manifest, planned.trials, in_threads(Instant()))
+                execute(Path(folder), planned.manifest, planned.trials, Instant())
                 marks.append(time.process_time())
                 save(report_on(Path(folder)), Path(folder))
                 marks.append(time.process_time())

@@ -191,7 +191,7 @@ class Workspace:
 
         check_sources(sources)
         answer = self._asker.ask(question, sources, options)
-        keep_plans(self._store, self._asker, [answer])
+        keep_plans(self._asker, [answer])
         return answer
 
     def ask_many(
@@ -221,7 +221,7 @@ class Workspace:
             from answerpath.actions.remember import ask_and_keep_plans, check_sources
 
             check_sources(sources)
-            return ask_and_keep_plans(self._store, self._asker, as_batch(questions), options)
+            return ask_and_keep_plans(self._asker, as_batch(questions), options)
         return batches.ask_many(self._asker, as_batch(questions), sources, options, workers)
 
     def query(

@@ -11,7 +11,7 @@ from distributed import Client
 from answerpath import AnswerpathError, InputError, Workspace
 from answerpath.models.limits import Limits
 from answerpath.runtime.cluster import local_cluster
-from tests.actions.test_extract import edges, owning
+from tests.actions.extract.test_extract import edges, owning
 from tests.conftest import ROOT
 from tests.lab.conftest import lab, trials, world  # noqa: F401
 from tests.models.scripted import Say

@@ -76,3 +76,17 @@ def test_a_script_with_no_main_guard_runs_once(tmp_path):
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, f"{sum(range(50_001))}\n", "")
     assert (tmp_path / "runs").read_text() == "x"
+
+
+def test_a_worker_ends_when_its_caller_is_killed():
+    script = (
+        "import time; from functools import partial; from answerpath.runtime.workers import map_in_order\n"
+        "results = map_in_order(abs, range(50_000), partial(partial, abs), 2)\n"
+        "print(next(results), flush=True); time.sleep(60)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    debugging = {**os.environ, "ANSWERPATH_DEBUG": "1"}  # so that the worker holds standard error open too
+    with subprocess.Popen([sys.executable, "-c", script], env=debugging, **pipes) as caller:
+        assert caller.stdout.readline().strip() == b"0"
+        caller.kill()
+        caller.communicate(timeout=30)

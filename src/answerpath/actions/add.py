@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from answerpath.actions.change import Added, Change, Progress
+from answerpath.actions.change import Added, Change, ReadProgress
 from answerpath.core.errors import InputError
 from answerpath.sources.options import ReadOptions
 from answerpath.store.folder import Store
@@ -23,7 +23,7 @@ def add(
     dry_run: bool = False,
     prune: bool = False,
     cluster: Cluster | None = None,
-    progress: Progress | None = None,
+    progress: ReadProgress | None = None,
     waiting: Callable[[], None] | None = None,
     **options: Any,
 ) -> list[Added]:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from answerpath.store.writer import Writer
 
 Status = Literal["added", "replaced", "unchanged", "relinked", "removed", "skipped"]
-Progress = Callable[[str, int], None]
+ReadProgress = Callable[[str, int], None]
 _NAMES_SHOWN = 5
 
 
@@ -59,7 +59,7 @@ def _existing(item: str | os.PathLike[str]) -> Path:
 class Change:
     """The sources as a transaction leaves them. In a dry run, `writer` belongs to a scratch workspace."""
 
-    def __init__(self, writer: Writer, before: Snapshot, progress: Progress | None, *, dry: bool) -> None:
+    def __init__(self, writer: Writer, before: Snapshot, progress: ReadProgress | None, *, dry: bool) -> None:
         self._writer, self._before, self._progress, self._dry = writer, before, progress, dry
         self._stored = {source.key: source for source in before.sources}
         self._readings = {source.key: source.reading for source in before.sources}

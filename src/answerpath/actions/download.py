@@ -1,15 +1,9 @@
 """Fetching the models ahead of their first use."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from answerpath.models.encoder import ENCODER
 from answerpath.models.fetch import fetch, models_folder
-
-if TYPE_CHECKING:
-    pass
 
 
 def download(*, encoder: bool = True, reader: bool = True) -> Path:

@@ -1,16 +1,12 @@
 """Writing the facts out."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from answerpath.core.errors import InputError
 from answerpath.core.records import REMOTE
-
-if TYPE_CHECKING:
-    from answerpath.store.snapshot import Snapshot
+from answerpath.store.snapshot import Snapshot
 
 
 def export(

@@ -10,7 +10,6 @@ from answerpath.core.answer import Answer
 from answerpath.core.errors import InputError
 from answerpath.core.examples import Example
 from answerpath.evaluation.questions import Question
-from answerpath.store.folder import Store
 
 _UNFITTED = "unfitted"  # the name in the store of how many examples came since the last fit
 _GROWTH = 0.25  # a fit reads every example, so it waits until they have grown by this share
@@ -22,7 +21,7 @@ def check_sources(sources: object) -> None:
         raise InputError("--remember teaches the whole workspace, so it cannot be limited with --source")
 
 
-def keep_plans(store: Store, asker: Asker, answers: Sequence[Answer]) -> None:
+def keep_plans(asker: Asker, answers: Sequence[Answer]) -> None:
     """Store each written plan that gave a result as a model's example, and refit if enough are new."""
     examples = [
         Example(answer.question, tuple(answer.answers), answer.plan, "model")
@@ -31,7 +30,7 @@ def keep_plans(store: Store, asker: Asker, answers: Sequence[Answer]) -> None:
     ]
     if not examples:
         return
-    with store.write() as writer:
+    with asker.store.write() as writer:
         stored = {example.question: example for example in writer.snapshot.examples()}
         new = {
             e for e in examples if (old := stored.get(e.question)) != e and not (old and old.origin == "user")
@@ -43,14 +42,12 @@ def keep_plans(store: Store, asker: Asker, answers: Sequence[Answer]) -> None:
         writer.add_examples(example for example in examples if example in new)
         writer.set_state(_UNFITTED, None if due else str(unfitted).encode())
     if due:
-        learn.refit(store, asker.scope().settings)
+        learn.refit(asker.store, asker.scope().settings)
 
 
-def ask_and_keep_plans(
-    store: Store, asker: Asker, questions: Sequence[Question], options: AskOptions
-) -> Iterator[Answer]:
+def ask_and_keep_plans(asker: Asker, questions: Sequence[Question], options: AskOptions) -> Iterator[Answer]:
     """A batch in rounds, so that later questions gain from the earlier ones."""
     for first in range(0, len(questions), _ROUND):
         answers = list(ask_many(asker, questions[first : first + _ROUND], None, options))
-        keep_plans(store, asker, answers)
+        keep_plans(asker, answers)
         yield from answers

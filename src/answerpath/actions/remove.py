@@ -1,17 +1,11 @@
 """Dropping sources, in one transaction."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from answerpath.actions.change import Change
 from answerpath.core.errors import InputError
 from answerpath.store.folder import Store
-
-if TYPE_CHECKING:
-    pass
 
 
 def remove(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from answerpath.core.answer import Answer, Evidence
 from answerpath.core.terms import Fact
+from answerpath.interfaces.places import fact_place
 
 _PATHS = 10
 _FACTS_OF_PATH = 12
@@ -114,10 +115,8 @@ def _chains(facts: Sequence[Fact]) -> list[list[_Hop]]:
 def _arrow(hop: _Hop) -> str:
     fact = hop.fact
     label = fact.relation + "".join(f", {name}: {value}" for name, value in fact.qualifiers.items())
-    place = fact.source + (f":{fact.line}" if fact.line is not None else "")
-    place += f" ({fact.locator})" if fact.locator else ""
     above = _text("span", label, "font-size:12px;padding:0 10px;border-bottom:1px solid")
-    below = _text("span", place, "font-size:10px;line-height:18px;padding:0 10px;opacity:.6")
+    below = _text("span", fact_place(fact), "font-size:10px;line-height:18px;padding:0 10px;opacity:.6")
     shaft = f'<span style="display:inline-grid;text-align:center;line-height:18px">{above}{below}</span>'
     head = "<span style='font-size:9px;margin:0 -5px'>{}</span>"
     return shaft + head.format("►") + "&nbsp;" if hop.forwards else "&nbsp;" + head.format("◄") + shaft

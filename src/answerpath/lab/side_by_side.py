@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from answerpath.actions.ask.scope import Scope
 from answerpath.core.errors import InputError
 from answerpath.core.records import Document
 from answerpath.core.spans import EXTRACTION
@@ -15,7 +15,7 @@ from answerpath.evaluation.paired import Difference, paired_difference
 from answerpath.evaluation.presets import Preset
 from answerpath.evaluation.questions import Question
 from answerpath.evaluation.report import Evaluation
-from answerpath.store.folder import Store
+from answerpath.evaluation.samples import write_documents
 from answerpath.workspace import Workspace
 
 Evaluate = Callable[[str, str], Evaluation]
@@ -58,15 +58,8 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         systems = {}
         for name, evaluation in self.systems.items():
-            gap, record = (
-                self.difference(name),
-                zip(("better", "level", "worse"), self.record(name), strict=True),
-            )
-            difference = {
-                "score": self.measure,
-                **asdict(gap),
-                **dict(record),
-            }
+            record = dict(zip(("better", "level", "worse"), self.record(name), strict=True))
+            difference = {"score": self.measure, **asdict(self.difference(name)), **record}
             systems[name] = evaluation.to_dict() | {
                 "cost_per_1000": self.cost_per_1000(name),
                 "difference": difference,
@@ -94,23 +87,18 @@ def _described(
     sources: Sequence[str] | None = None,
 ) -> Comparison:
     """The scores, with what is known of the data that they were reached on."""
-    store = Store(workspace.folder)
-    try:
-        snapshot = store.snapshot()
-        chosen = snapshot.select(sources)
-        by_parts = all(question.parts for question in questions) and snapshot.documents
-        most = ceiling(_documents(workspace, sources), questions) if by_parts else None
-        accounts = [source.reading[EXTRACTION] for source in chosen if EXTRACTION in source.reading]
-        if not accounts:
-            return Comparison(scored, ceiling=most)
-        costs = [account["cost_usd"] for account in accounts]
-        ingestion = {
-            "model_calls": round(sum(account["model_calls"] for account in accounts)),
-            "cost_usd": None if None in costs else sum(costs),
-        }
-        return Comparison(scored, ingestion, graph_holds(snapshot.graph(chosen), questions), most)
-    finally:
-        store.close()
+    scope = workspace._asker.scope(sources)
+    by_parts = all(question.parts for question in questions) and scope.snapshot.documents
+    most = ceiling(_documents(scope), questions) if by_parts else None
+    accounts = [source.reading[EXTRACTION] for source in scope.sources if EXTRACTION in source.reading]
+    if not accounts:
+        return Comparison(scored, ceiling=most)
+    costs = [account["cost_usd"] for account in accounts]
+    ingestion = {
+        "model_calls": round(sum(account["model_calls"] for account in accounts)),
+        "cost_usd": None if None in costs else sum(costs),
+    }
+    return Comparison(scored, ingestion, graph_holds(scope.graph, questions), most)
 
 
 def run_preset(
@@ -121,14 +109,11 @@ def run_preset(
     extract: Callable[[bool], object],
 ) -> Comparison:
     """Changes the workspace, which must be a temporary one. `extract` is told whether to normalise."""
-    if not (documents := _documents(workspace)):
+    if not (documents := _documents(workspace._asker.scope())):
         raise InputError("a preset compares ways of reading documents, and there are none")
     if preset.page_characters:
-        pages = workspace.folder / "pages.jsonl"
-        records = (
-            {"id": d.id, "title": d.title, "text": d.text[: preset.page_characters]} for d in documents
-        )
-        pages.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="ascii")
+        cut = (replace(document, text=document.text[: preset.page_characters]) for document in documents)
+        pages = write_documents(cut, workspace.folder / "pages.jsonl")
         workspace.remove(*(source.name for source in workspace.info().sources))
         workspace.add(pages, read_as="documents")
     extract(False)
@@ -139,12 +124,5 @@ def run_preset(
     return _described(workspace, questions, scored)
 
 
-def _documents(workspace: Workspace, sources: Sequence[str] | None = None) -> list[Document]:
-    store = Store(workspace.folder)
-    try:
-        snapshot = store.snapshot()
-        return [
-            document for source in snapshot.select(sources) for document in snapshot.read_documents(source)
-        ]
-    finally:
-        store.close()
+def _documents(scope: Scope) -> list[Document]:
+    return [document for source in scope.sources for document in scope.snapshot.read_documents(source)]

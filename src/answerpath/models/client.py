@@ -9,12 +9,13 @@ import random
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from answerpath.core.errors import InputError, ModelError
 from answerpath.core.model_settings import ModelSettings
@@ -61,8 +62,8 @@ class Client:
         self._providers: dict[str, Provider] = {}
         self.without_logprobs: set[str] = set()  # models that were found to give none
         self._stopped: list[FatalModelError] | None = None
-        self._flying: set[str] = set()
-        self._landed = threading.Condition()
+        self._flying: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._lock = threading.Lock()
 
     def with_own_ledger(self) -> Client:
         """The same client, with a ledger that counts only the calls made through it. This one counts all."""
@@ -143,18 +144,10 @@ class Client:
         identity = json.dumps([model, self._provider(model).url, asdict(request)], sort_keys=True)
         return request, hashlib.sha256(identity.encode()).hexdigest()
 
-    @contextmanager
-    def _alone(self, key: str) -> Iterator[None]:
+    def _alone(self, key: str) -> threading.Lock:
         """A second thread with the same request waits for the first, and then finds its reply cached."""
-        with self._landed:
-            self._landed.wait_for(lambda: key not in self._flying)
-            self._flying.add(key)
-        try:
-            yield
-        finally:
-            with self._landed:
-                self._flying.remove(key)
-                self._landed.notify_all()
+        with self._lock:
+            return self._flying.setdefault(key, threading.Lock())
 
     def _call_unless_stopped(self, model: str, request: Request) -> Reply:
         if self._stopped:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from answerpath.core.errors import ModelError
 from answerpath.models.fetch import ModelFiles, fetch, models_folder
-from answerpath.models.runtime import open_session
+from answerpath.models.inference import once, open_session, open_tokenizer, token_ids
 
 Floats = NDArray[np.float32]
 
@@ -50,8 +48,9 @@ class Encoder:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
-        self._lock = threading.Lock()
-        self._parts: dict[Callable[[Path], Any], Any] = {}
+        # Apart, because a question whose words are all cached needs only the tokenizer.
+        self._tokenizer = once(self._fetched, open_tokenizer)
+        self._session = once(self._fetched, lambda fetched: open_session(fetched / _MODEL))
 
     @staticmethod
     def load() -> Encoder:
@@ -62,7 +61,7 @@ class Encoder:
         """One vector for each text, of which the first 256 tokens count."""
         vectors = np.zeros((len(texts), DIMENSION), np.float32)
         for row, text in enumerate(texts):
-            vectors[row] = self._run(self._tokens(text)).mean(axis=0)
+            vectors[row] = self._run(token_ids(self._tokenizer(), text)).mean(axis=0)
         return unit(vectors)
 
     def rarity(self, word: str) -> float:
@@ -70,56 +69,25 @@ class Encoder:
 
         The vocabulary lists its whole words by falling frequency, from position 1996 on.
         """
-        pieces = self._tokens(word)
+        pieces = token_ids(self._tokenizer(), word)
         if len(pieces) != 1 or pieces[0] == _UNKNOWN:
             return 1.0
         return float(np.log1p(max(pieces[0] - 1995, 0)) / np.log(60_000))
 
-    def _tokens(self, text: str) -> list[int]:
-        tokens: list[int] = (
-            self._part(_tokenizer)
-            .encode(text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None)
-            .ids
-        )
-        return tokens
-
     def _run(self, tokens: list[int]) -> Floats:
         ids = np.array([[_FIRST, *tokens[: _MAX_TOKENS - 2], _LAST]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vectors: Floats = self._part(_session).run(None, inputs)[0][0]
+        vectors: Floats = self._session().run(None, inputs)[0][0]
         return vectors
 
-    def _part(self, read: Callable[[Path], Any]) -> Any:
-        """The tokenizer or the model. A question whose words are all cached needs only the first."""
-        if read not in self._parts:
-            with self._lock:
-                if read not in self._parts:
-                    self._parts[read] = _checked(read, fetch(ENCODER, self._folder))
-        return self._parts[read]
+    def _fetched(self) -> Path:
+        folder = fetch(ENCODER, self._folder)
+        if (folder / _MODEL).stat().st_size != _MODEL_BYTES:
+            raise ModelError(
+                f"{folder / _MODEL} is not {self.name}, the encoder that the planner was trained on. "
+                f"Delete {folder} and run `answerpath download`."
+            )
+        return folder
 
 
-@lru_cache(maxsize=4)
-def _shared(folder: Path) -> Encoder:
-    return Encoder(folder)
-
-
-def _tokenizer(folder: Path) -> Any:
-    from tokenizers import Tokenizer
-
-    return Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-
-
-def _session(folder: Path) -> Any:
-    return open_session(folder / _MODEL)
-
-
-def _checked(read: Callable[[Path], Any], folder: Path) -> Any:
-    remedy = f"Delete {folder} and run `answerpath download`."
-    if (folder / _MODEL).stat().st_size != _MODEL_BYTES:
-        raise ModelError(
-            f"{folder / _MODEL} is not {Encoder.name}, the encoder that the planner was trained on. {remedy}"
-        )
-    try:
-        return read(folder)
-    except Exception as error:  # both libraries raise plain exceptions from native code
-        raise ModelError(f"The encoder in {folder} cannot be read: {error}. {remedy}") from error
+_shared = lru_cache(maxsize=4)(Encoder)

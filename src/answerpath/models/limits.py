@@ -1,7 +1,7 @@
 """The limits that hold across a whole run: requests a minute, pauses that a server asks for, and the cap.
 
 No method blocks, and each takes and returns plain values. One `Limits` can therefore serve many processes
-from behind any proxy with the same three methods, such as a Dask actor.
+from behind any proxy with the same three methods.
 """
 
 import threading

@@ -1,6 +1,5 @@
 """Each provider's protocol, through its own SDK. One `send` is one attempt: the client does the retrying."""
 
-import importlib
 import json
 import os
 import re
@@ -14,6 +13,7 @@ from urllib.parse import urlsplit
 from answerpath.core.errors import InputError
 from answerpath.core.model_settings import split_model
 from answerpath.models.calls import CallFailed, FatalModelError, Finish, Reply, Request
+from answerpath.runtime.extras import needed
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 _NO_KEY = "no-key"  # the SDKs insist on one, and local servers want none
@@ -73,13 +73,7 @@ class Provider(ABC):
     def _send(self, request: Request, refused: frozenset[str]) -> Reply: ...
 
     def _connect(self, make: Callable[[ModuleType, str], Any]) -> tuple[ModuleType, Any]:
-        try:
-            sdk = importlib.import_module(self.package)
-        except ImportError:
-            raise FatalModelError(
-                f"This model needs the {self.package} package. In answerpath's folder, run: "
-                f"pip install '.[{self.extra}]'"
-            ) from None
+        sdk = needed(self.package, self.extra, FatalModelError)
         if not self._key and self.url == self.default_url:
             raise FatalModelError(
                 f"Set {self.prefix}_API_KEY, or {self.prefix}_BASE_URL for a server that needs no key."
@@ -248,11 +242,7 @@ class Jev(Provider):
 
 def open_provider(model: str, timeout: float) -> Provider:
     provider, name = split_model(model)
-    kinds: dict[str, Callable[[str, float], Provider]] = {
-        "openai": OpenAI,
-        "anthropic": Anthropic,
-        "jev": Jev,
-    }
+    kinds: dict[str, type[Provider]] = {"openai": OpenAI, "anthropic": Anthropic, "jev": Jev}
     return kinds[provider](name, timeout)
 
 

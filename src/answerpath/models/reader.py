@@ -73,6 +73,4 @@ class Reader:
         return list(spans.values())[:_SPANS]
 
 
-@lru_cache(maxsize=4)
-def _shared(folder: Path) -> Reader:
-    return Reader(folder)
+_shared = lru_cache(maxsize=4)(Reader)

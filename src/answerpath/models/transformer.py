@@ -6,17 +6,15 @@ import json
 import os
 import re
 import tempfile
-import threading
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from answerpath.core.errors import ModelError
 from answerpath.models.fetch import ModelFiles, fetch
-from answerpath.models.runtime import open_session
+from answerpath.models.inference import once, open_session, open_tokenizer, readable, token_ids
 
 _CONVERTED = "converted-1.onnx"  # the number changes whenever `transformer_graph` writes something else
 # No tokenizer here joins what this splits, so words can be encoded one by one and keep their offsets.
@@ -29,8 +27,7 @@ class Transformer:
     def __init__(self, files: ModelFiles, folder: Path | None = None) -> None:
         self._files = files
         self._folder = folder
-        self._lock = threading.Lock()
-        self._loaded: tuple[Any, Any] | None = None
+        self._parts = once(self.prepare, lambda at: (open_tokenizer(at), open_session(at / _CONVERTED)))
         self._pieces = lru_cache(maxsize=100_000)(self._encode)
 
     def prepare(self) -> Path:
@@ -63,33 +60,17 @@ class Transformer:
 
     def _encode(self, word: str) -> list[int]:
         text = word.encode("utf-8", "replace").decode()  # a lone surrogate is not text to the tokenizer
-        options = {"add_special_tokens": False, "encode_special_tokens": True}
-        return list(self._parts()[0].encode(text, padding=None, truncation=None, **options).ids)
-
-    def _parts(self) -> tuple[Any, Any]:
-        if self._loaded is None:
-            with self._lock:
-                self._loaded = self._loaded or _open(self.prepare())
-        return self._loaded
-
-
-def _damaged(folder: Path, error: Exception) -> ModelError:
-    return ModelError(
-        f"The model in {folder} cannot be read: {error}. Delete that folder and run `answerpath download`."
-    )
+        return token_ids(self._parts()[0], text)
 
 
 def _convert(folder: Path) -> None:
-    from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
     from answerpath.models.transformer_graph import build_graph
 
-    try:
+    with readable(folder):
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         model = build_graph(config, load_file(folder / "model.safetensors"))
-    except (SafetensorError, ValueError, KeyError) as error:
-        raise _damaged(folder, error) from error
     try:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".convert-") as scratch:
             (Path(scratch) / _CONVERTED).write_bytes(model)
@@ -98,13 +79,3 @@ def _convert(folder: Path) -> None:
         raise ModelError(
             f"Could not write to {folder}: {error.strerror}. Run `answerpath download` as a user who can."
         ) from error
-
-
-def _open(folder: Path) -> tuple[Any, Any]:
-    from tokenizers import Tokenizer
-
-    try:
-        session = open_session(folder / _CONVERTED)
-        return Tokenizer.from_file(str(folder / "tokenizer.json")).compile(), session
-    except Exception as error:  # both libraries raise plain exceptions from native code
-        raise _damaged(folder, error) from error

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from answerpath.models.encoder import Floats
-from answerpath.models.runtime import open_session
+from answerpath.models.inference import open_session
 from answerpath.planner.lexicon import Matcher
 from answerpath.planner.moves import MODES, Op, Sketch
 

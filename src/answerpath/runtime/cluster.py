@@ -12,11 +12,11 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
-from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from answerpath.core.errors import AnswerpathError, InputError
+from answerpath.runtime.extras import needed
 from answerpath.runtime.workers import (
     ONE_THREAD,
     Done,
@@ -58,6 +58,7 @@ class Cluster:
         """Each item's result, in order. Each worker calls `rebuild` once, to make the work.
 
         Work that waits on a server gives its `concurrency`: that many items at once, across all workers.
+        Dask's `map` has no such bound, and would keep every result for a slow consumer.
         """
         if not items:
             return
@@ -109,7 +110,8 @@ class Cluster:
     def sharing(self, target: object) -> Iterator[Any]:
         """A stand-in for an object, to send to workers. Its methods run here, so they outlive any worker.
 
-        They must not block, and must take and return plain values.
+        They must not block, and must take and return plain values. A Dask actor would not do: it lives on a
+        worker, and the count of what was spent would die with it.
         """
         client, dask = self._connected(), _distributed()
         calls = dask.Queue(f"answerpath-{uuid.uuid4().hex}", client)
@@ -170,12 +172,7 @@ class Cluster:
 
 
 def _distributed() -> Any:
-    try:
-        return import_module("distributed")
-    except ImportError:
-        raise InputError(
-            "a cluster needs Dask; in answerpath's folder, run: pip install '.[cluster]'"
-        ) from None
+    return needed("distributed", "cluster", InputError)
 
 
 @contextmanager

@@ -3,6 +3,9 @@
 Workers are fresh interpreters that import only this package. Unlike those of `multiprocessing`, they neither
 run the caller's script again nor inherit its threads, so a notebook or a script with no main guard is safe.
 This process works too, and does whatever a worker fails to do: a worker can only make a batch faster.
+
+No library's pool does all this. `concurrent.futures` runs the script again, or forks. loky does neither, but
+its workers live on when the caller is terminated, and print a traceback if Ctrl-C comes as they start.
 """
 
 import gc

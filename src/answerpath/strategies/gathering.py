@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
+from itertools import chain
+
+from more_itertools import roundrobin
 
 from answerpath.core.answer import Evidence
 from answerpath.core.graph import Match
@@ -37,7 +39,7 @@ def walk_from_names(job: Job) -> Walked:
     walker = Walker(job, job.decider(for_reader=True))
     starts = walker.starts(_STARTS)
     each = [walker.walks(match, 1.0, job.budget.beam or _BEAM) for match, _ in starts]
-    plans = [walk.plan for walk in chain(*zip_longest(*each)) if walk and walk.hops]
+    plans = [walk.plan for walk in roundrobin(*each) if walk.hops]
     routes = [list(result.evidence) for result in job.data.graph.run(plans, job.budget.facts)]
     if job.budget.planner and job.planned.answers:
         routes.insert(0, _planned_paths(job))
@@ -63,7 +65,7 @@ def facts_of(job: Job, walked: Walked) -> Shown:
         for held in graph.facts(list(nodes)[:_VISITED], budget.facts_per_node)
     ]
     starts, rest = own[: len(walked.starts)], own[len(walked.starts) :]
-    for fact in filter(None, chain(*zip_longest(*starts), *zip_longest(*rest))):
+    for fact in chain(roundrobin(*starts), roundrobin(*rest)):
         if len(facts) < budget.facts:
             facts[fact] = None
     sure = [mention for mention in job.names if mention.score >= _SURE_NAME] or job.names
@@ -91,14 +93,14 @@ def walked_passages(job: Job, walked: Walked) -> Iterator[Passage]:
     mention a start.
     """
     searcher, starts = job.data.searcher, [match.name for match in walked.starts]
-    paths = [path for paths in zip_longest(*walked.routes) for path in paths if path][:_VISITED]
+    paths = list(roundrobin(*walked.routes))[:_VISITED]
     facts = list(dict.fromkeys(fact for path in paths for fact in path.facts))
     for name in starts:
         yield from searcher.about(name, 1)
     yield from filter(None, map(job.data.originals.passage_of, facts))
     for name in dict.fromkeys(name for fact in facts for name in (fact.subject, fact.object)):
         yield from searcher.about(name, 1)
-    yield from filter(None, chain(*zip_longest(*map(searcher.mentioning, starts))))
+    yield from roundrobin(*map(searcher.mentioning, starts))
 
 
 def distinct(job: Job, passages: Iterable[Passage], most: int) -> list[Passage]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -63,44 +64,35 @@ class LocalStrategy:
         return replace(answer, usage=Usage(time.perf_counter() - started))
 
     def _answer(self, planning: Planning, evidence: int | None, min_confidence: float | None) -> Answer:
-        question = planning.question
+        refusal = partial(Answer, question=planning.question, status="no_answer")
         signs = confidence.signs(planning) if planning.outcomes else {}
         unanswerable = confidence.chance(signs, confidence.shipped("unanswerable")) if signs else 1.0
         if not signs or (unanswerable > self._refuse_above and min_confidence != 0):
-            return Answer(
-                question=question, status="no_answer", reason=diagnose.refusal(self.planner, planning)
-            )
+            return refusal(reason=diagnose.refusal(self.planner, planning))
         best = planning.outcomes[0]
         if (unmet := unmet_words(self.planner, best, self.lessons)) is not None:
             unanswerable = max(unanswerable, self._refuse_above)
             if min_confidence != 0:
-                reason = diagnose.unmet(unmet)
-                return Answer(question=question, status="no_answer", reason=reason)
+                return refusal(reason=diagnose.unmet(unmet))
         if ambiguity := diagnose.namesakes(self.graph, planning):
             name, candidates = ambiguity
             reason = (
                 f'"{name}" could be any of {len(candidates)} entities. Say more about it, or pick one '
                 "by its id with --entity."
             )
-            return Answer(question=question, status="ambiguous", candidates=candidates, reason=reason)
+            return refusal(status="ambiguous", candidates=candidates, reason=reason)
         if missing := diagnose.missing_fact(self.planner, best):
-            return Answer(
-                question=question, status="no_answer", reason=missing, plan=show_plan(best.plan, self.graph)
-            )
+            return refusal(reason=missing, plan=show_plan(best.plan, self.graph))
         sure = confidence.chance(
             signs, (self.lessons and self.lessons.calibration) or confidence.shipped("right")
         )
         sure = round(min(sure, 1 - unanswerable) if unanswerable >= self._refuse_above else sure, 4)
         if min_confidence and sure < min_confidence:
             reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
-            return Answer(
-                question=question,
-                status="no_answer",
-                reason=reason,
-                confidence=sure,
-                plan=show_plan(best.plan, self.graph),
-            )
-        return answer_from(question, best.plan, self.graph, evidence, confidence=sure, strategy="local")
+            return refusal(reason=reason, confidence=sure, plan=show_plan(best.plan, self.graph))
+        return answer_from(
+            planning.question, best.plan, self.graph, evidence, confidence=sure, strategy="local"
+        )
 
     def _rivals(self, planning: Planning, entities: Sequence[str], answer: Answer) -> list[Rival]:
         """From a wider search than the answer needed."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain
+
+from more_itertools import roundrobin
 
 from answerpath.core.answer import Answer
 from answerpath.core.passages import Passage
@@ -54,9 +56,9 @@ def hybrid(job: Job) -> Answer:
     if not job.data.has_documents:
         return read_facts(job)
     most, walked = job.budget.passages or _HYBRID_PASSAGES, walk_from_names(job)
-    in_turn = chain(*zip_longest(_search(job, job.question, most), passages_of(job, walked, most)))
+    in_turn = roundrobin(_search(job, job.question, most), passages_of(job, walked, most))
     shown = facts_of(job, walked) if job.data.has_facts else Shown()
-    return _read(job, replace(shown, passages=distinct(job, filter(None, in_turn), most)), job.budget.steps)
+    return _read(job, replace(shown, passages=distinct(job, in_turn, most)), job.budget.steps)
 
 
 def _search(job: Job, query: str, most: int) -> list[Passage]:
@@ -112,7 +114,7 @@ def _with_more(job: Job, passages: Sequence[Passage], wanted: Sequence[tuple[str
     for kind, words in wanted:
         own = job.data.searcher.about(words, _OWN_PASSAGES) if kind == "title" else []
         found.append(own or _search(job, words, _PASSAGES))
-    return distinct(job, chain(passages, filter(None, chain(*zip_longest(*found)))), job.budget.max_passages)
+    return distinct(job, chain(passages, roundrobin(*found)), job.budget.max_passages)
 
 
 def _answer(job: Job, checked: Checked, searched: Sequence[str]) -> Answer:

@@ -1,18 +1,12 @@
 """What a failure becomes: an answer with status `error`."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from answerpath.core.answer import Answer, Usage
 from answerpath.core.errors import AnswerpathError, InputError
-
-if TYPE_CHECKING:
-    pass
 
 
 def guarded(question: str, attempt: Callable[[], Answer], strategy: str = "local") -> Answer:

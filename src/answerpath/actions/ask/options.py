@@ -1,18 +1,12 @@
 """How to answer, and the checks on what a caller gives."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from answerpath.core.answer import EVIDENCE_LIMIT
 from answerpath.core.errors import InputError
 from answerpath.core.settings import check_confidence
-
-if TYPE_CHECKING:
-    pass
 
 QUESTION_LENGTH = 2000  # characters
 

@@ -4,10 +4,9 @@ import argparse
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from answerpath.core.answer import Usage
 from answerpath.core.errors import InputError
 from answerpath.interfaces.cli.model_options import add_model
-from answerpath.interfaces.cli.output.terminal import Progress, emit, note, plural, say, warn
+from answerpath.interfaces.cli.output.terminal import ProgressBar, emit, note, plural, say, used, warn
 from answerpath.workspace import Workspace
 
 
@@ -43,7 +42,7 @@ def estimate(workspace: Workspace, sources: Sequence[str] | None, how: dict[str,
     elif not expected.sources:
         note("No document is left to extract.")
     else:
-        note(f"Extracting {plural(expected.passages, 'passage')} takes about {spent(expected.usage)}.")
+        note(f"Extracting {plural(expected.passages, 'passage')} takes about {used(expected.usage)}.")
         note("Telling namesakes apart, and normalising, take some shorter calls more.")
     return bool(expected.sources)
 
@@ -57,13 +56,13 @@ def extract(
 ) -> None:
     if not estimate(workspace, sources, how, as_json=False):
         return
-    with Progress("extracting") as progress:
+    with ProgressBar("extracting") as progress:
         done = workspace.extract(sources, progress=progress, **how)
     if as_json:
         emit({"extraction": done.to_dict()})
     else:
         made = f"{plural(done.nodes, 'node')} and {plural(done.edges, 'edge')}"
-        show(f"extracted {made} from {plural(done.documents, 'document')}: {spent(done.usage)}")
+        show(f"extracted {made} from {plural(done.documents, 'document')}: {used(done.usage)}")
         if counts := done.normalised:
             show(
                 f"  mapped {counts['mapped']:,} of {plural(counts['relations'], 'relation')} onto the schema"
@@ -74,9 +73,3 @@ def extract(
         warn(f"left out for want of a usable reply: {plural(done.skipped, 'passage')}")
     if unsettled := done.routing.get("by name"):
         warn(f"matched by name alone, as the decider's replies were unusable: {plural(unsettled, 'mention')}")
-
-
-def spent(usage: Usage) -> str:
-    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-    tokens = plural(usage.input_tokens + usage.output_tokens, "token")
-    return f"{plural(usage.model_calls, 'call')}, {tokens}, {cost}"

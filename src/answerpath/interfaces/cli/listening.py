@@ -6,11 +6,9 @@ import argparse
 import logging
 import os
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from answerpath.core.errors import AnswerpathError
 from answerpath.interfaces.cli.output.terminal import note
 
 if TYPE_CHECKING:
@@ -37,17 +35,6 @@ def add_listening(parser: argparse.ArgumentParser, port: int | None, port_help: 
         help="answer to this host name too, as behind a proxy",
     )
     parser.add_argument("--verbose", action="store_true", help="log each request on standard error")
-
-
-@contextmanager
-def needing(extra: str) -> Iterator[None]:
-    """Turn a missing package into the command that installs it."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise AnswerpathError(
-            f"this needs the package {error.name}; in answerpath's folder, run: pip install '.[{extra}]'"
-        ) from None
 
 
 def start_logging(args: argparse.Namespace) -> None:

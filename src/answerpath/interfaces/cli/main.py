@@ -109,7 +109,7 @@ def _dispatch(arguments: list[str]) -> int:
     if command == "--version":
         terminal.say(f"answerpath {__version__}")
         return DONE
-    overview = _HELP.format(commands=terminal.table(list(COMMANDS.items()), indent="  "))
+    overview = _HELP.format(commands="\n".join(f"  {name:8}  {does}" for name, does in COMMANDS.items()))
     if command in ("-h", "--help", "help"):
         terminal.say(overview)
         return DONE

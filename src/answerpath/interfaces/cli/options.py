@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from answerpath.core.answer import EVIDENCE_LIMIT
 from answerpath.interfaces.cli.model_options import add_model, with_models
+from answerpath.interfaces.cli.output.terminal import warn_about
 
 if TYPE_CHECKING:
     from answerpath.core.settings import Settings
     from answerpath.workspace import Workspace
 
 
-def add_db(parser: argparse.ArgumentParser) -> None:
+def add_common(parser: argparse.ArgumentParser, *, json: bool = True) -> None:
+    """The options of every command: `--db`, and `--json` unless it serves."""
     parser.add_argument(
         "--db", metavar="DIR", help="the workspace folder (default: ANSWERPATH_DB, else ./.answerpath)"
     )
-
-
-def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, one line for each result")
+    if json:
+        parser.add_argument("--json", action="store_true", help="print JSON, one line for each result")
 
 
 def add_sources(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +88,6 @@ def evidence_limit(args: argparse.Namespace) -> int | None:
 
 def open_workspace(args: argparse.Namespace) -> Workspace:
     """The workspace of `--db`. With `--from`, a temporary one that holds those files and has its settings."""
-    from answerpath.interfaces.cli.output.terminal import warn
     from answerpath.workspace import Workspace
 
     cluster = getattr(args, "cluster", None)
@@ -98,8 +97,7 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
     workspace = Workspace.temporary(workspace.settings, cluster=cluster)
     try:
         for added in workspace.add(*args.files):
-            for warning in added.warnings:
-                warn(warning if added.name in warning else f"{added.name}: {warning}")
+            warn_about(added.name, added.warnings)
     except BaseException:
         workspace.close()
         raise

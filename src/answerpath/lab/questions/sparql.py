@@ -11,7 +11,6 @@ from answerpath.core.errors import InputError
 from answerpath.core.plan import Edge
 from answerpath.core.rdf import XSD, literal_value
 from answerpath.core.terms import Kind, Term
-from answerpath.lab.extra import needed
 from answerpath.lab.questions.patterns import (
     AlternativePath,
     AnyEdge,
@@ -24,6 +23,7 @@ from answerpath.lab.questions.patterns import (
     SequencePath,
     backwards,
 )
+from answerpath.runtime.extras import needed
 
 _WIKIDATA = "http://www.wikidata.org/"
 # Public endpoints declare these themselves, so benchmark queries often do not.
@@ -66,7 +66,7 @@ class UnusableQuery(InputError):
 
 def analyse(text: str) -> GoldQuery:
     """The patterns of a SELECT or ASK query. Nothing is run, and no service is called."""
-    parser, algebra = needed("rdflib.plugins.sparql.parser"), needed("rdflib.plugins.sparql.algebra")
+    parser, algebra = _rdflib("plugins.sparql.parser"), _rdflib("plugins.sparql.algebra")
     try:
         tree = parser.parseQuery(_NEEDLESS_SPACE.sub(lambda found: found[1] or "", text))
         _expand_names(tree, algebra)
@@ -89,9 +89,13 @@ def analyse(text: str) -> GoldQuery:
     return GoldQuery(branches, target, form, reader.exact and form != "computed")
 
 
+def _rdflib(module: str) -> Any:
+    return needed(f"rdflib.{module}", "lab")
+
+
 def _expand_names(tree: Any, algebra: Any) -> None:
     """Write prefixed names out. rdflib forgets a prefix when a second one names the same namespace."""
-    terms, namespace = needed("rdflib.term"), needed("rdflib.namespace")
+    terms, namespace = _rdflib("term"), _rdflib("namespace")
     known = {name.lower(): str(getattr(namespace, name)) for name in ("RDF", "RDFS", "XSD", "OWL")} | PREFIXES
     known |= {line.prefix or "": str(line.iri) for line in tree[0] if line.name == "PrefixDecl"}
 
@@ -110,7 +114,7 @@ class _Reader:
         self.exact = True
         self._derived: dict[str, tuple[str | None, Form]] = {}
         self._fresh = count()
-        self._terms, self._paths = needed("rdflib.term"), needed("rdflib.paths")
+        self._terms, self._paths = _rdflib("term"), _rdflib("paths")
 
     def origin(self, variable: str) -> tuple[str | None, Form]:
         """The pattern variable that a projected one comes from, and how."""
@@ -161,7 +165,7 @@ class _Reader:
 
     def _with_tests(self, part: Any) -> _Branches:
         """The facts that an EXISTS or NOT EXISTS looks for bear on the answer too, where they hold."""
-        algebra, tested = needed("rdflib.plugins.sparql.algebra"), list[Pattern]()
+        algebra, tested = _rdflib("plugins.sparql.algebra"), list[Pattern]()
 
         def visit(expression: Any) -> Any:
             if getattr(expression, "name", None) not in ("Builtin_EXISTS", "Builtin_NOTEXISTS"):

@@ -6,7 +6,9 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
+
+from more_itertools import map_reduce, roundrobin
 
 from answerpath.core.graph import Graph
 from answerpath.core.plan import Edge
@@ -156,7 +158,7 @@ class SubgraphBuilder:
         visited = set(ring)
         for _ in range(_RINGS):
             around = [self._around(node, chance) for node in ring if node.kind == Kind.ENTITY]
-            for link in _alternating(around):
+            for link in roundrobin(*around):
                 if link not in seen:
                     seen[link] = None
                     yield link
@@ -170,7 +172,7 @@ class SubgraphBuilder:
                 yield link_of(node, edge, ends[place])
 
         edges = self._solver.edges(node)
-        yield from _alternating([along(edge) for edge in chance.sample(edges, len(edges))])
+        yield from roundrobin(*[along(edge) for edge in chance.sample(edges, len(edges))])
 
     def _statements(self, links: Sequence[Link]) -> dict[Link, Statement]:
         names = self._locator.names(list(dict.fromkeys(_ends(links))))
@@ -214,17 +216,6 @@ def _ends(links: Iterable[Link]) -> Iterator[Term]:
     return (node for subject, _, end in links for node in (subject, end))
 
 
-def _alternating(streams: list[Iterator[Link]]) -> Iterator[Link]:
-    """One from each in turn, asking none for more than is taken."""
-    while streams:
-        going = []
-        for stream in streams:
-            if link := next(stream, None):
-                going.append(stream)
-                yield link
-        streams = going
-
-
 def _from(anchors: Iterable[Term], walk: Proof) -> list[Link]:
     """A walk's links in the order in which a reader would follow them."""
     reached, waiting, ordered = set(anchors), list(dict.fromkeys(walk)), []
@@ -240,8 +231,5 @@ def _in_turn(questions: Sequence[Question], fields: Sequence[str]) -> Sequence[Q
     """One of each value of the first field in turn; within a value, the same by the next field."""
     if not fields:
         return questions
-    groups: dict[str, list[Question]] = {}
-    for question in questions:
-        groups.setdefault(str(question.fields.get(fields[0])), []).append(question)
-    turns = zip_longest(*(_in_turn(group, fields[1:]) for group in groups.values()))
-    return [question for turn in turns for question in turn if question]
+    groups = map_reduce(questions, lambda question: str(question.fields.get(fields[0])))
+    return list(roundrobin(*(_in_turn(group, fields[1:]) for group in groups.values())))

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import itemgetter
 from statistics import fmean
+
+from more_itertools import map_reduce
 
 from answerpath.lab.design import Contrast, Study
 from answerpath.lab.trials.scoring import RIGHT, Row
@@ -71,11 +74,8 @@ class Results:
 
 def by_question(rows: Iterable[Row], score: str = "f1") -> dict[Key, float]:
     """The mean of each question's trials, leaving out those without this score."""
-    values: dict[Key, list[float]] = {}
-    for row in rows:
-        if row[score] is not None:
-            values.setdefault(row["question_id"], []).append(row[score])
-    return {key: fmean(some) for key, some in values.items()}
+    scored = (row for row in rows if row[score] is not None)
+    return dict(map_reduce(scored, itemgetter("question_id"), itemgetter(score), fmean))
 
 
 def mean_score(rows: Iterable[Row], score: str = "f1") -> float | None:
@@ -85,10 +85,7 @@ def mean_score(rows: Iterable[Row], score: str = "f1") -> float | None:
 
 def grouped(rows: Iterable[Row], trait: str) -> dict[str, list[Row]]:
     """By a trait's level, as text; numbers in their order. Rows without the trait are left out."""
-    groups: dict[str | int, list[Row]] = {}
-    for row in rows:
-        if trait in row:
-            groups.setdefault(row[trait], []).append(row)
+    groups = map_reduce((row for row in rows if trait in row), itemgetter(trait))
     return {str(level): groups[level] for level in sorted(groups)}
 
 

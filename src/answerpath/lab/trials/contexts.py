@@ -5,7 +5,9 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
+
+from more_itertools import roundrobin, unique_everseen
 
 from answerpath.core.terms import Kind
 from answerpath.grounding.statements import Statement
@@ -64,19 +66,21 @@ class Contexts:
         kept = [fact for fact in path if fact not in lost]
         if lost:  # their slots go to further facts, so that recall does not change the size
             spare = chain(item.neighbours, self._foreign(item, arm))
-            slots += islice((fact for fact in _distinct(spare) if fact not in slots), len(lost))
+            slots += islice((fact for fact in unique_everseen(spare) if fact not in slots), len(lost))
         if arm.conflict == "none":
             return ArmContext([*kept, *slots])
         planted, false = self._false(item, kept)
         if arm.conflict == "replaced":
-            return ArmContext(list(_distinct([*(false.get(fact, fact) for fact in kept), *slots])), planted)
-        added = list(_distinct(false.values()))
+            return ArmContext(
+                list(unique_everseen([*(false.get(fact, fact) for fact in kept), *slots])), planted
+            )
+        added = list(unique_everseen(false.values()))
         return ArmContext([*kept, *added, *slots[: max(0, len(slots) - len(added))]], planted)
 
     def _slots(self, item: Item, arm: Arm, count: int) -> list[Statement]:
         own = list(item.neighbours[:count])
         if arm.size is not None and len(own) < count:  # a named size is reached with other questions' facts
-            own = list(islice(_distinct(chain(own, self._foreign(item, arm))), count))
+            own = list(islice(unique_everseen(chain(own, self._foreign(item, arm))), count))
         if not self._constant:
             return own
         foreign = list(islice(self._foreign(item, arm), 2 * len(own)))
@@ -104,10 +108,12 @@ class Contexts:
         donors = self._donors(item)
         facts: Iterable[Statement] = (f for d in donors for f in (*d.chain, *d.neighbours))
         if arm.donors == "many":
-            turns = zip_longest(*((*d.chain, *d.neighbours) for d in list(islice(donors, _MANY))))
-            facts = chain((fact for turn in turns for fact in turn if fact), facts)
+            turns = roundrobin(*((*d.chain, *d.neighbours) for d in list(islice(donors, _MANY))))
+            facts = chain(turns, facts)
         own = self._own(item)
-        return _distinct(f for f in facts if f.subject_id not in own and (f.object_id or f.object) not in own)
+        return unique_everseen(
+            f for f in facts if f.subject_id not in own and (f.object_id or f.object) not in own
+        )
 
     @staticmethod
     def _own(item: Item) -> set[str]:
@@ -139,14 +145,6 @@ class Contexts:
             else replace(fact, subject=name, subject_id=key or name)
             for fact in last
         }
-
-
-def _distinct(facts: Iterable[Statement]) -> Iterator[Statement]:
-    seen = set()
-    for fact in facts:
-        if fact not in seen:
-            seen.add(fact)
-            yield fact
 
 
 def _rounded(number: float, chance: random.Random) -> int:

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
-from itertools import islice
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,56 +16,32 @@ from answerpath.lab.trials.trial import Trial, perform
 from answerpath.models.client import Client
 from answerpath.models.on_cluster import map_calls
 from answerpath.runtime.cluster import Cluster
+from answerpath.store.files import flush
 
 MANIFEST, TRIALS = "run.json", "trials.jsonl"
 FORMAT_VERSION = 1
 
-Performer = Callable[[Sequence[Trial]], Iterable[Row]]
-"""Does trials, anywhere and in any order, and gives each one's row as it comes."""
-
 _SAME = ("study", "seed", "budget", "max_tokens", "graph_sha256", "questions_sha256")
 _NEEDED = ("question_id", "arm", "model", "repeat", "response", "f1", "facts", "gold", "key")
-
-
-def in_threads(client: Client) -> Performer:
-    def perform_all(trials: Sequence[Trial]) -> Iterator[Row]:
-        waiting, running = iter(trials), set[Future[Row]]()
-        width = client.settings.concurrency
-        with ThreadPoolExecutor(width) as pool:
-            while running := running | {
-                pool.submit(perform, t, client) for t in islice(waiting, width - len(running))
-            }:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (
-                    future.result() for future in sorted(done, key=lambda f: f.exception() is not None)
-                )
-
-    return perform_all
-
-
-def on_cluster(client: Client, address: str) -> Performer:
-    def perform_all(trials: Sequence[Trial]) -> Iterator[Row]:
-        with closing(Cluster(address)) as cluster:
-            yield from map_calls(perform, trials, client, cluster)
-
-    return perform_all
 
 
 def execute(
     folder: Path,
     manifest: dict[str, Any],
     trials: Sequence[Trial],
-    performer: Performer,
+    client: Client,
+    cluster: str | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
-    """Do the trials that the folder lacks, and again those that failed. Each is written as it ends."""
-    with _locked(folder):
+    """Do the trials that the folder lacks, and again those that failed. Each is written as it comes."""
+    with _locked(folder), closing(Cluster(cluster)) if cluster else nullcontext() as workers:
         rows = finished(folder, manifest, trials)
         _replace(folder / MANIFEST, [json.dumps(manifest, indent=1), "\n"])
         _write_rows(folder, rows.values())
         try:
             with (folder / TRIALS).open("a", encoding="ascii") as log:
-                for row in performer([trial for trial in trials if trial.key not in rows]):
+                due = [trial for trial in trials if trial.key not in rows]
+                for row in map_calls(perform, due, client.for_run(), workers):
                     rows[row["key"]] = row
                     print(json.dumps(row), file=log, flush=True)
                     if progress:
@@ -159,6 +132,5 @@ def _replace(path: Path, parts: Iterable[str]) -> None:
     draft = path.with_name(f".{path.name}.part")
     with draft.open("w", encoding="ascii") as file:
         file.writelines(parts)
-        file.flush()
-        os.fsync(file.fileno())
+    flush(draft)
     draft.replace(path)

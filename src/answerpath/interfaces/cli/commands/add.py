@@ -24,8 +24,7 @@ _ACCOUNTS_SHOWN = 20  # with more sources than this, a document gets its one lin
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", help="a file or folder; - for standard input")
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
     options.add_cluster(parser)
     parser.add_argument("--name", help="identify the source by this name, and not by its path")
     parser.add_argument(
@@ -86,15 +85,14 @@ def _link(text: str) -> tuple[str, str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    chosen = {field.name: getattr(args, field.name) for field in fields(ReadOptions)} | {
-        "link": dict(args.link)
-    }
+    chosen = {field.name: getattr(args, field.name) for field in fields(ReadOptions)}
+    chosen["link"] = dict(args.link)
     paths = ["/dev/stdin" if path == "-" else path for path in args.paths]
     if "-" in args.paths:
         chosen["name"] = args.name or "stdin"
     with options.open_workspace(args) as workspace:
         how = extracting.extracting(workspace, args)
-        with terminal.Progress("") as bar:
+        with terminal.ProgressBar("") as bar:
 
             def progress(name: str, done: int) -> None:
                 bar.label = f"reading {name}"
@@ -105,7 +103,7 @@ def run(args: argparse.Namespace) -> int:
                 dry_run=args.dry_run,
                 prune=args.prune,
                 progress=progress,
-                waiting=say_waiting,
+                waiting=terminal.say_waiting,
                 **chosen,
             )
         _report(results, args)
@@ -139,13 +137,8 @@ def _report(results: Sequence[Added], args: argparse.Namespace) -> None:
                 for line in added.describe():
                     if added.status != "relinked" or line.startswith("link"):
                         terminal.say(f"  {terminal.clean(line)}")
-        for warning in added.warnings:
-            terminal.warn(terminal.clean(warning if added.name in warning else f"{added.name}: {warning}"))
+        terminal.warn_about(added.name, added.warnings)
     if unchanged and not args.json:
         terminal.say(f"{terminal.plural(unchanged, 'file')} unchanged")
     if args.dry_run and not args.json:
         terminal.say("This was a dry run: nothing was stored.")
-
-
-def say_waiting() -> None:
-    terminal.note("waiting for another write to this workspace to finish")

@@ -16,7 +16,7 @@ from answerpath.core.errors import InputError
 from answerpath.core.strategy_settings import STRATEGIES
 from answerpath.interfaces.cli import options
 from answerpath.interfaces.cli.output.answers import report, show_answer
-from answerpath.interfaces.cli.output.terminal import Progress, clean, emit, note, say
+from answerpath.interfaces.cli.output.terminal import ProgressBar, clean, emit, note, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_evidence(parser)
     parser.add_argument("--explain", action="store_true", help="show the rival plans and why they lost")
     options.add_workers(parser)
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -72,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _report_batch(answers: Iterable[Answer], total: int, args: argparse.Namespace) -> int:
     failed = []
-    with Progress("asking", hidden=sys.stdout.isatty()) as progress:
+    with ProgressBar("asking", hidden=sys.stdout.isatty()) as progress:
         for done, answer in enumerate(answers, 1):
             if args.json:
                 emit(answer.to_dict())

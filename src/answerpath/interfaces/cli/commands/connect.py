@@ -11,7 +11,6 @@ examples:
 import argparse
 
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.commands.add import say_waiting
 from answerpath.interfaces.cli.output import terminal
 
 
@@ -35,19 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="where names are looked up (default: auto, which is local up to ten million facts)",
     )
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="for each query (default: 60)")
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with options.open_workspace(args) as workspace:
         added = workspace.connect(
-            args.url, graphs=args.graphs, names=args.names, timeout=args.timeout, waiting=say_waiting
+            args.url, graphs=args.graphs, names=args.names, timeout=args.timeout, waiting=terminal.say_waiting
         )
     for warning in added.warnings:
         terminal.warn(warning)
-    if args.json:
-        terminal.emit(added.to_dict())
-    else:
-        terminal.say(f"connected to {terminal.clean(added.key)}: {terminal.plural(added.facts, 'fact')}")
+    said = f"connected to {added.key}: {terminal.plural(added.facts, 'fact')}"
+    terminal.result(args.json, added.to_dict(), said)
     return 0

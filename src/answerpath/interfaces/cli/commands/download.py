@@ -11,20 +11,16 @@ examples:
 import argparse
 
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.output.terminal import clean, emit, say
+from answerpath.interfaces.cli.output.terminal import result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with options.open_workspace(args) as workspace:
         folder = workspace.download().absolute()
-    if args.json:
-        emit({"folder": str(folder)})
-    else:
-        say(f"The models are in {clean(folder)}")
-        say("To use them on another machine, copy that folder and set ANSWERPATH_MODELS to the copy.")
+    advice = "To use them on another machine, copy that folder and set ANSWERPATH_MODELS to the copy."
+    result(args.json, {"folder": str(folder)}, f"The models are in {folder}", advice)
     return 0

@@ -20,17 +20,15 @@ from answerpath.core.errors import InputError
 from answerpath.core.strategy_settings import STRATEGIES
 from answerpath.evaluation.presets import PRESETS
 from answerpath.evaluation.questions import Question
-from answerpath.evaluation.report import Evaluation, Group
+from answerpath.evaluation.report import Evaluation
 from answerpath.evaluation.run import chosen_questions
-from answerpath.evaluation.samples import write_pool
+from answerpath.evaluation.samples import pooled_paragraphs, write_documents
 from answerpath.evaluation.scoring import Scoring
 from answerpath.interfaces.cli import extracting, options
-from answerpath.interfaces.cli.output.comparison import show_comparison, show_extraction
-from answerpath.interfaces.cli.output.terminal import Progress, emit, json_line, note, plural, say, table
+from answerpath.interfaces.cli.output.evaluation import show_comparison, show_evaluation, show_extraction
+from answerpath.interfaces.cli.output.terminal import ProgressBar, emit, json_line, note
 from answerpath.lab.side_by_side import Comparison, compare, run_preset
 from answerpath.workspace import Workspace
-
-_TITLES = {"f1": "F1", "exact": "exact match", "hits_at_1": "Hits@1", "all_support": "all support found"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -73,8 +71,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--preset", choices=PRESETS, help="extract a graph, and compare the systems of a published table"
     )
     options.add_workers(parser)
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -103,7 +100,7 @@ def run(args: argparse.Namespace) -> int:
     elif several:
         show_comparison(comparison)
     else:
-        _show(first, args.k)
+        show_evaluation(first, args.k)
         show_extraction(comparison)
     failed = [result for _, result in results if result.answer.status == "error"]
     if failed:
@@ -115,7 +112,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _compare(workspace: Workspace, questions: Sequence[Question], args: argparse.Namespace) -> Comparison:
     def evaluate(name: str, strategy: str) -> Evaluation:
-        with Progress(f"scoring {name}") as progress:
+        with ProgressBar(f"scoring {name}") as progress:
             return workspace.eval(
                 questions,
                 by=args.by,
@@ -145,7 +142,8 @@ def _pooled(args: argparse.Namespace, questions: Sequence[Question]) -> Workspac
     workspace = Workspace.temporary(
         options.overridden(args) or Workspace(args.db).settings, cluster=args.cluster
     )
-    workspace.add(write_pool(questions, workspace.folder / "paragraphs.jsonl"), read_as="documents")
+    pool = write_documents(pooled_paragraphs(questions), workspace.folder / "paragraphs.jsonl")
+    workspace.add(pool, read_as="documents")
     return workspace
 
 
@@ -157,46 +155,3 @@ def _opened(path: Path, questions: Path) -> TextIO:
         return path.open("a", encoding="utf-8")
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", path=str(path)) from None
-
-
-def _show(evaluation: Evaluation, k: int) -> None:
-    statuses = evaluation.statuses
-    say(
-        f"{plural(evaluation.questions, 'question')}: {statuses['answered']:,} answered, "
-        f"{statuses['no_answer']:,} with no answer, {statuses['ambiguous']:,} ambiguous, "
-        f"{plural(evaluation.errors, 'error')}"
-    )
-    groups = {"all": Group(evaluation.questions, evaluation.errors, evaluation.scores)}
-    groups |= {
-        f"{by} {value}": group for by, some in evaluation.groups.items() for value, group in some.items()
-    }
-    titles = {**_TITLES, "recall": f"recall@{k}"}
-    rows = [
-        (label, group.questions, group.errors, *(_estimate(group, name) for name in evaluation.scores))
-        for label, group in groups.items()
-    ]
-    say()
-    say(table(rows, ("", "questions", "errors", *(titles.get(name, name) for name in evaluation.scores))))
-    median, slow = 1000 * evaluation.median_seconds, 1000 * evaluation.p95_seconds
-    lines = [("latency", f"median {median:,.0f} ms, 95th percentile {slow:,.0f} ms")]
-    if evaluation.model_calls:
-        cost = "cost unknown" if evaluation.cost_usd is None else f"${evaluation.cost_usd:.4f}"
-        lines.append(("model", f"{plural(evaluation.model_calls, 'call')}, {cost}"))
-    if evaluation.calibration_error is not None:
-        auroc = "" if evaluation.auroc is None else f"AUROC {evaluation.auroc:.3f}, "
-        lines.append(("confidence", f"{auroc}calibration error {evaluation.calibration_error:.3f}"))
-    say()
-    say(table(lines))
-    if points := [(point, point.accuracy) for point in evaluation.coverage if point.accuracy is not None]:
-        say()
-        curve = [
-            ("confidence from", *(f"{point.threshold:.2f}" for point, _ in points)),
-            ("share answered", *(f"{point.coverage:.2f}" for point, _ in points)),
-            ("exactly right", *(f"{accuracy:.2f}" for _, accuracy in points)),
-        ]
-        say(table(curve))
-
-
-def _estimate(group: Group, name: str) -> str:
-    estimate = group.scores.get(name)
-    return f"{estimate.mean:.3f} ({estimate.low:.2f}-{estimate.high:.2f})" if estimate else ""

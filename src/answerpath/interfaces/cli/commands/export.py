@@ -19,8 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: standard output")
     parser.add_argument("--format", choices=("csv", "turtle"), help="default: by the file's name, else csv")
     options.add_sources(parser)
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,8 +31,7 @@ def run(args: argparse.Namespace) -> int:
         count = workspace.export(target, format=args.format, sources=args.sources)
     if target is held:
         terminal.say(held.getvalue().decode().removesuffix("\n"))
-    elif args.json:
-        terminal.emit({"file": args.file, "facts": count})
     elif args.file != "-":
-        terminal.say(f"wrote {terminal.plural(count, 'fact')} to {terminal.clean(args.file)}")
+        said = f"wrote {terminal.plural(count, 'fact')} to {args.file}"
+        terminal.result(args.json, {"file": args.file, "facts": count}, said)
     return 0

@@ -9,14 +9,13 @@ import argparse
 from collections.abc import Sequence
 
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.output.terminal import clean, emit, plural, say, table
+from answerpath.interfaces.cli.output.terminal import clean, emit, plural, say, say_table
 
 _LISTED = 40
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -47,9 +46,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _section(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     if rows:
-        heading, _, body = table(rows[:_LISTED], header).partition("\n")
-        say()
-        say(heading, bold=True)
-        say(body)
+        say_table(rows[:_LISTED], header, bold=True)
     if len(rows) > _LISTED:
         say(f"and {len(rows) - _LISTED:,} more (--json lists them all)")

@@ -13,7 +13,8 @@ from typing import Any
 
 from answerpath.core.errors import InputError, ModelError
 from answerpath.interfaces.cli import model_options, options
-from answerpath.interfaces.cli.output.terminal import Progress, emit, note, plural, say, table
+from answerpath.interfaces.cli.output.lab import show_difference, show_estimate, show_report
+from answerpath.interfaces.cli.output.terminal import ProgressBar, emit, note, plural, warn
 from answerpath.lab.design import built_in_names, load_study
 from answerpath.lab.questions.subgraphs import BUDGET
 
@@ -24,8 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     def action(name: str, does: Any, about: str) -> argparse.ArgumentParser:
         added = actions.add_parser(name, help=about, description=f"{about.capitalize()}.", allow_abbrev=False)
         added.set_defaults(_action=does)
-        options.add_db(added)
-        options.add_json(added)
+        options.add_common(added)
         return added
 
     _configure_run(action("run", _run, "run a study, or resume one"))
@@ -105,56 +105,34 @@ def _run(args: argparse.Namespace) -> int:
         sources=args.sources,
         tiers={model: tier for tier, _, model in (text.partition("=") for text in args.tier)},
     )
-    with options.open_workspace(args) as workspace, Progress("building subgraphs") as progress:
+    with options.open_workspace(args) as workspace, ProgressBar("building subgraphs") as progress:
         planned = experiment.prepare(study, workspace, args.questions, chosen, progress)
-    folder = args.out or Path("runs") / Path(args.study).stem
+    folder, manifest = args.out or Path("runs") / Path(args.study).stem, planned.manifest
     has_home = args.db or os.environ.get("ANSWERPATH_DB") or home.folder.is_dir()
     client = Client(settings, (home.folder if has_home else folder) / REPLIES_FILE)
     if args.dry_run:
-        done = runs.finished(folder, planned.manifest, planned.trials)
+        done = runs.finished(folder, manifest, planned.trials)
         cost = experiment.estimate([trial for trial in planned.trials if trial.key not in done], client)
-        return _show_estimate(planned.manifest, len(done), cost, args.json)
+        if args.json:
+            about = {"study": manifest["study"]["name"], "arms": list(manifest["study"]["arms"])}
+            emit(
+                about
+                | {name: manifest[name] for name in ("questions", "left_out")}
+                | {"done": len(done)}
+                | cost
+            )
+        else:
+            show_estimate(manifest, len(done), cost)
+        return 0
     try:
-        performer = runs.on_cluster(client, args.cluster) if args.cluster else runs.in_threads(client)
-        with Progress("trials") as progress:
-            runs.execute(folder, planned.manifest, planned.trials, performer, progress)
+        with ProgressBar("trials") as progress:
+            runs.execute(folder, manifest, planned.trials, client, args.cluster, progress)
     except (ModelError, KeyboardInterrupt):
         note(f"The finished trials are in {folder}. The same command resumes the run.")
         raise
     if errors := _show(folder, None, args.json)["errors"]:
         note(f"error: {plural(errors, 'trial')} failed. The same command tries them again.")
     return 1 if errors else 0
-
-
-def _show_estimate(manifest: dict[str, Any], done: int, cost: dict[str, Any], as_json: bool) -> int:
-    arms = list(manifest["study"]["arms"])
-    if as_json:
-        about = {name: manifest[name] for name in ("questions", "left_out")}
-        emit({"study": manifest["study"]["name"], "arms": arms, **about, "done": done, **cost})
-        return 0
-    say(f"{plural(manifest['questions'], 'question')} in {plural(len(arms), 'arm')}: {'; '.join(arms)}")
-    for reason, count in manifest["left_out"].items():
-        say(f"{count:,} left out because {reason}")
-    say(f"{plural(cost['trials'], 'trial')} to run" + (f"; {done:,} are done" if done else ""))
-    counts = ("trials", "calls", "input_tokens", "output_tokens")
-    rows = [
-        (
-            model,
-            *(totals[name] for name in counts),
-            _dollars(totals["cost_usd"]),
-            _dollars(totals["max_cost_usd"]),
-        )
-        for model, totals in cost["models"].items()
-    ]
-    say()
-    say(table(rows, ("model", "trials", "calls", "tokens in", "tokens out", "cost", "at most")))
-    if cost["cost_usd"] is None:
-        note("For a cost, give each model's prices under [models.prices] in answerpath.toml.")
-    return 0
-
-
-def _dollars(cost: float | None) -> str:
-    return "unknown" if cost is None else f"${cost:,.{2 if cost >= 1 else 4}f}"
 
 
 def _report(args: argparse.Namespace) -> int:
@@ -167,7 +145,6 @@ def _report(args: argparse.Namespace) -> int:
 
 
 def _show(folder: Path, page: Path | None, as_json: bool) -> dict[str, Any]:
-    from answerpath.interfaces.cli.output.lab_tables import show_report
     from answerpath.lab.report.data import report_on, save
 
     report = report_on(folder)
@@ -180,14 +157,13 @@ def _show(folder: Path, page: Path | None, as_json: bool) -> dict[str, Any]:
 
 
 def _compare(args: argparse.Namespace) -> int:
-    from answerpath.interfaces.cli.output.lab_tables import show_comparison
     from answerpath.lab.report.score_files import compare_files
 
     comparison = compare_files(args.first, args.second, args.seed)
     for warning in comparison["warnings"]:
-        note(f"warning: {warning}")
+        warn(warning)
     if args.json:
         emit(comparison)
     else:
-        show_comparison(comparison)
+        show_difference(comparison)
     return 0

@@ -15,7 +15,16 @@ from dataclasses import asdict
 from answerpath.core.errors import InputError
 from answerpath.core.examples import LearnReport
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.output.terminal import Progress, clean, emit, note, plural, say, table
+from answerpath.interfaces.cli.output.terminal import (
+    ProgressBar,
+    clean,
+    emit,
+    note,
+    plural,
+    result,
+    say,
+    table,
+)
 
 _LISTED = 20
 
@@ -30,8 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     instead.add_argument(
         "--forget-all", action="store_true", help="drop every example, and all that was learned"
     )
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -49,14 +57,11 @@ def run(args: argparse.Namespace) -> int:
             else:
                 note("No examples are stored.")
         elif args.forget or args.forget_all:
-            with Progress("learning") as progress:
+            with ProgressBar("learning") as progress:
                 count = workspace.forget(args.forget, progress=progress)
-            if args.json:
-                emit({"forgotten": count})
-            else:
-                say(f"Forgot {plural(count, 'example')}.")
+            result(args.json, {"forgotten": count}, f"Forgot {plural(count, 'example')}.")
         else:
-            with Progress("learning") as progress:
+            with ProgressBar("learning") as progress:
                 report = workspace.learn(args.file, progress=progress)
             if args.json:
                 emit(asdict(report))
@@ -74,7 +79,7 @@ def _show(report: LearnReport) -> None:
     if report.terms:
         say()
         say("Words found to stand for a condition", bold=True)
-        say(table([(term,) for term in report.terms], indent="  "))
+        say("\n".join(f"  {clean(term)}" for term in report.terms))
     if report.unexplained:
         say()
         say(f"No plan gives the answers of {plural(len(report.unexplained), 'example')}", bold=True)

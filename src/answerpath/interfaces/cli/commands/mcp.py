@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from answerpath.interfaces.cli import listening, options
 from answerpath.interfaces.cli.model_options import add_model
+from answerpath.runtime.extras import needed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,12 +18,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--writable", action="store_true", help="add a tool that stores examples for `learn`")
     options.add_from(parser)
     add_model(parser)
-    options.add_db(parser)
+    options.add_common(parser, json=False)
 
 
 def run(args: argparse.Namespace) -> int:
-    with listening.needing("mcp"):
-        from answerpath.interfaces.mcp import create_server, http_app
+    needed("mcp.server.mcpserver", "mcp")
+    from answerpath.interfaces.mcp import create_server, http_app
 
     listening.start_logging(args)
     with options.open_workspace(args) as workspace:

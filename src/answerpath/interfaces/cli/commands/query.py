@@ -19,8 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_from(parser)
     options.add_sources(parser)
     options.add_evidence(parser)
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -8,7 +8,6 @@ examples:
 import argparse
 
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.commands.add import say_waiting
 from answerpath.interfaces.cli.output import terminal
 
 
@@ -16,16 +15,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "names", metavar="SOURCE", nargs="+", help="a source's name or path, or a folder of them"
     )
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with options.open_workspace(args) as workspace:
-        names = workspace.remove(*args.names, waiting=say_waiting)
+        names = workspace.remove(*args.names, waiting=terminal.say_waiting)
     for name in names:
-        if args.json:
-            terminal.emit({"name": name, "status": "removed"})
-        else:
-            terminal.say(f"removed {terminal.clean(name)}")
+        terminal.result(args.json, {"name": name, "status": "removed"}, f"removed {name}")
     return 0

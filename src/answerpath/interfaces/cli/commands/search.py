@@ -6,8 +6,6 @@ examples:
   answerpath search --batch questions.jsonl --json > hits.jsonl
 """
 
-from __future__ import annotations
-
 import argparse
 import sys
 import textwrap
@@ -16,8 +14,8 @@ from collections.abc import Sequence
 from answerpath.core.errors import InputError
 from answerpath.core.passages import SEARCH_MODES, Hit
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.output.answers import quote_place
-from answerpath.interfaces.cli.output.terminal import Progress, clean, emit, note, say
+from answerpath.interfaces.cli.output.terminal import ProgressBar, clean, emit, note, say
+from answerpath.interfaces.places import quote_place
 
 _SHOWN = 400  # characters of a passage, unless it is printed as JSON
 
@@ -34,8 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--batch", metavar="FILE", help="search for each line of FILE, as `ask` reads them")
     options.add_from(parser)
     options.add_sources(parser)
-    options.add_db(parser)
-    options.add_json(parser)
+    options.add_common(parser)
     options.add_cluster(parser)
 
 
@@ -50,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         asked = [(question.id, question.question, question.problem) for question in load_batch(args.batch)]
     failed = 0
     hidden = sys.stdout.isatty() or args.batch is None
-    with options.open_workspace(args) as workspace, Progress("searching", hidden=hidden) as progress:
+    with options.open_workspace(args) as workspace, ProgressBar("searching", hidden=hidden) as progress:
         for done, (id, question, problem) in enumerate(asked, 1):
             try:
                 check_question(question)
@@ -58,14 +55,9 @@ def run(args: argparse.Namespace) -> int:
                 if args.batch is None:
                     raise
                 problem = problem or str(error)
-            with Progress("encoding passages") as encoding:
-                hits = (
-                    []
-                    if problem
-                    else workspace.search(
-                        question, args.k, sources=args.sources, mode=args.mode, progress=encoding
-                    )
-                )
+            how = {"sources": args.sources, "mode": args.mode}
+            with ProgressBar("encoding passages") as encoding:
+                hits = [] if problem else workspace.search(question, args.k, progress=encoding, **how)
             if args.json:
                 emit(
                     {"id": id, "hits": [hit.to_dict() for hit in hits]}

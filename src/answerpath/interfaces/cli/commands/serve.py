@@ -10,6 +10,7 @@ import argparse
 
 from answerpath.interfaces.cli import listening, options
 from answerpath.interfaces.cli.model_options import add_model
+from answerpath.runtime.extras import needed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,14 +21,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_from(parser)
     add_model(parser)
-    options.add_db(parser)
+    options.add_common(parser, json=False)
 
 
 def run(args: argparse.Namespace) -> int:
-    with listening.needing("serve"):
-        from answerpath.interfaces.http import server  # noqa: F401
-        from answerpath.interfaces.http.access import UPLOAD_MEGABYTES
-        from answerpath.interfaces.http.app import create_app
+    needed("uvicorn", "serve")
+    needed("fastapi", "serve")
+    from answerpath.interfaces.http.access import UPLOAD_MEGABYTES
+    from answerpath.interfaces.http.app import create_app
 
     listening.start_logging(args)
     access = listening.access_of(

@@ -4,9 +4,10 @@ import argparse
 import shlex
 from collections.abc import Sequence
 
-from answerpath.core.answer import Answer, Evidence, Quote
+from answerpath.core.answer import Answer, Evidence
 from answerpath.core.terms import Fact
-from answerpath.interfaces.cli.output.terminal import clean, emit, note, plural, say, table
+from answerpath.interfaces.cli.output.terminal import clean, emit, note, plural, say, say_table, table, used
+from answerpath.interfaces.places import fact_place, quote_place
 
 _ANSWERS_WITH_PATHS = 10  # unless more evidence was asked for
 _LINES_OF_PATH = 12
@@ -34,8 +35,7 @@ def show_answer(answer: Answer, *, whole: bool = False) -> None:
     else:
         say(f"{'Error' if answer.status == 'error' else 'No answer'}: {clean(answer.reason)}", bold=True)
     if footer := _footer(answer):
-        say()
-        say(table(footer))
+        say_table(footer)
     if answer.rivals:
         say()
         say("Rival plans", bold=True)
@@ -78,9 +78,7 @@ def _show_answers(answer: Answer, whole: bool) -> None:
 
 def _show_paths(shown: Sequence[Evidence], whole: bool) -> None:
     paths = [evidence.facts if whole else evidence.facts[:_LINES_OF_PATH] for evidence in shown]
-    rows = [
-        (_statement(fact), _place(fact.source, fact.line, fact.locator)) for path in paths for fact in path
-    ]
+    rows = [(_statement(fact), fact_place(fact)) for path in paths for fact in path]
     lines = iter(table(rows, indent="  ").split("\n"))  # one table, so that the places line up throughout
     for evidence, path in zip(shown, paths, strict=True):
         if evidence.answer:
@@ -99,25 +97,12 @@ def _statement(fact: Fact) -> str:
     return f"{fact.subject} -{fact.relation}-> {fact.object}" + (f" ({qualifiers})" if qualifiers else "")
 
 
-def _place(source: str, line: int | None, locator: str | None) -> str:
-    return source + (f":{line}" if line is not None else "") + (f" ({locator})" if locator else "")
-
-
-def quote_place(quote: Quote) -> str:
-    """Where a quote stands: its source, its document if the source has several, and its place in that."""
-    document = "" if quote.document.replace("\\", "/").endswith(quote.source) else quote.document
-    parts = (quote.source, document, quote.locator, f"characters {quote.start}-{quote.end}")
-    return ", ".join(filter(None, parts))
-
-
 def _footer(answer: Answer) -> list[tuple[str, str]]:
     footer = []
     if answer.plan:
         footer.append(("plan", answer.plan))
     if answer.status == "answered" and answer.strategy != "query":
         footer.append(("confidence", f"{answer.confidence:.2f}"))
-    if (usage := answer.usage).model_calls:
-        cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-        tokens = plural(usage.input_tokens + usage.output_tokens, "token")
-        footer.append(("model", f"{answer.strategy}: {plural(usage.model_calls, 'call')}, {tokens}, {cost}"))
+    if answer.usage.model_calls:
+        footer.append(("model", f"{answer.strategy}: {used(answer.usage)}"))
     return footer

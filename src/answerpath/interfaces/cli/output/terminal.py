@@ -2,23 +2,25 @@
 
 import io
 import json
+import math
 import os
 import re
 import sys
+import threading
 import time
-import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
+
+from answerpath.core.answer import Usage
 
 # C0 and C1 controls but the line feed, line separators, direction overrides, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BREAKS = re.compile(r"[\t\n\r]+")
 
 _QUIET_SECONDS = 1.0  # shorter work shows no progress
-_TERMINAL_SECONDS = 0.1  # between redraws
 _LOG_SECONDS = 10.0  # between lines, where standard error is a file or a pipe
-_BAR_WIDTH = 24
 _WIDEST_COLUMN = 72  # a longer cell overhangs its column instead of stretching it
+_OVERHANG = "\ud800" * _WIDEST_COLUMN  # holds such a cell's place: `clean` leaves no surrogate in data
 
 
 def prepare_streams() -> None:
@@ -56,6 +58,11 @@ def emit(data: object) -> None:
     print(json_line(data))
 
 
+def result(as_json: bool, data: object, *lines: str) -> None:
+    """Print a short result, in one form or the other."""
+    print(json_line(data) if as_json else "\n".join(map(clean, lines)))
+
+
 def note(text: str) -> None:
     """Tell the user something that is not a result."""
     print(_escaped(text), file=sys.stderr)
@@ -65,65 +72,77 @@ def warn(text: str) -> None:
     note(f"warning: {text}")
 
 
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+def warn_about(source: str, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        warn(clean(warning if source in warning else f"{source}: {warning}"))
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+def say_waiting() -> None:
+    note("waiting for another write to this workspace to finish")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def spent(calls: int, cost: float | None, *more: str) -> str:
+    return ", ".join([plural(calls, "call"), *more, "cost unknown" if cost is None else f"${cost:.4f}"])
+
+
+def used(usage: Usage) -> str:
+    return spent(usage.model_calls, usage.cost_usd, plural(usage.input_tokens + usage.output_tokens, "token"))
 
 
 def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: str = "") -> str:
-    """Rows in aligned columns. Whole numbers stand to the right, and None is blank."""
-    body = [list(row) for row in rows]
-    columns = max(map(len, [header, *body]))
-    numeric = [any(i < len(row) and type(row[i]) is int for row in body) for i in range(columns)]
-    cells = [
-        ["" if cell is None else f"{cell:,}" if type(cell) is int else clean(cell) for cell in row]
-        for row in ([header] if header else []) + body
-    ]
-    widths = [
-        min(_WIDEST_COLUMN, max(_width(row[i]) for row in cells if i < len(row))) for i in range(columns)
-    ]
-    lines = []
-    for row in cells:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=False)]
-        padded = (gaps[i] + cell if numeric[i] else cell + gaps[i] for i, cell in enumerate(row))
-        lines.append((indent + "  ".join(padded)).rstrip())
-    return "\n".join(lines)
+    """Rows of one length in aligned columns. Whole numbers stand to the right, and None is blank."""
+    from prettytable import PrettyTable  # it loads in half the time of tabulate or rich
+
+    given = [*([header] if header else []), *rows]  # the library's own headings would have to differ
+    cells = [["" if c is None else f"{c:,}" if type(c) is int else clean(c) for c in row] for row in given]
+    grid = PrettyTable(header=False, border=False, padding_width=0, right_padding_width=2)
+    grid.add_rows([[_OVERHANG if len(cell) > _WIDEST_COLUMN else cell for cell in row] for row in cells])
+    for name, column in zip(grid.field_names, zip(*given, strict=True), strict=True):
+        grid.align[name] = "r" if int in map(type, column) else "l"
+    long = (cell for row in cells for cell in row if len(cell) > _WIDEST_COLUMN)
+    text = re.sub(_OVERHANG, lambda _: next(long), grid.get_string())
+    return "\n".join((indent + line).rstrip() for line in text.split("\n"))
 
 
-class Progress:
+def say_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), *, bold: bool = False) -> None:
+    """Print a table after a blank line. `bold` is for its first row."""
+    say()
+    for number, line in enumerate(table(rows, header).split("\n")):
+        say(line, bold=bold and not number)
+
+
+class ProgressBar:
     """Shows how long work is going, on standard error: a bar on a terminal, else a line now and then."""
 
     def __init__(self, label: str, *, hidden: bool = False) -> None:
-        self.label = label
-        self._live = sys.stderr.isatty()
+        self.label, self._live = label, sys.stderr.isatty()
         self._due = (
-            float("inf") if hidden else time.monotonic() + (_QUIET_SECONDS if self._live else _LOG_SECONDS)
+            math.inf if hidden else time.monotonic() + (_QUIET_SECONDS if self._live else _LOG_SECONDS)
         )
-        self._drawn = 0
+        self._bar: Any = None
 
     def __call__(self, done: int, total: int | None = None) -> None:
         if time.monotonic() < self._due:
             return
-        self._due = time.monotonic() + (_TERMINAL_SECONDS if self._live else _LOG_SECONDS)
-        count = f"{done:,} of {total:,}" if total else f"{done:,}"
-        if not self._live:
-            note(f"{clean(self.label)}: {count}")
-            return
-        bar = f"[{'#' * min(_BAR_WIDTH, _BAR_WIDTH * done // total):<{_BAR_WIDTH}}] " if total else ""
-        self._draw(f"{clean(self.label)} {bar}{count}")
+        label = clean(self.label)
+        if not self._live:  # tqdm would fill a log with carriage returns
+            self._due = time.monotonic() + _LOG_SECONDS
+            return note(f"{label}: {done:,}" + (f" of {total:,}" if total else ""))
+        if self._bar is None:
+            from tqdm import tqdm
 
-    def _draw(self, line: str) -> None:
-        print(f"\r{line:<{self._drawn}}\r", end="", file=sys.stderr, flush=True)
-        self._drawn = len(line)
+            tqdm.set_lock(threading.RLock())  # its own lock may start a process to watch over it
+            self._bar = tqdm(desc=label, total=total, initial=done, unit="", miniters=1, leave=False)
+        self._bar.desc, self._bar.total = label, total
+        self._bar.update(done - self._bar.n)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._drawn:
-            self._draw("")
+        if self._bar is not None:
+            self._bar.close()
