@@ -22,7 +22,7 @@ def test_dates_compare_across_their_spellings():
     ],
 )
 def test_life_dates(text, dates):
-    assert [date and date[0] for date in life_dates(text)] == dates
+    assert [date and text[date.start : date.end] for date in life_dates(text)] == dates
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from answerpath.documents.context import Place
 from answerpath.documents.findings import Finding
 from answerpath.documents.inquiry import Inquiry, Subject
-from answerpath.documents.values import DATE, Quantity, date_value, life_dates, quantity
+from answerpath.documents.values import Moment, Quantity, date_value, first_date, life_dates, quantity
 from answerpath.documents.wording import NAME, WORD
+from answerpath.language.units import CURRENCY
 from answerpath.store.passages.mentions import short_title
 
 _EARLY = (
@@ -126,7 +127,7 @@ def measured(
 def _with_unit(finding: Finding) -> Quantity | None:
     """The reader often stops short of the unit, which its sentence then gives."""
     sentence = " ".join(finding.quotes[-1].quote.split())
-    place = re.search(rf"[$€£¥]?(?<![\w.,]){re.escape(finding.text)}(?!\d)", sentence)
+    place = re.search(rf"(?:{CURRENCY})?(?<![\w.,]){re.escape(finding.text)}(?!\d)", sentence)
     return quantity(sentence[place.start() :] if place else finding.text)
 
 
@@ -149,21 +150,20 @@ def _date(inquiry: Inquiry, subject: Subject, event: str) -> tuple[float, Findin
         return (date_value(said.text) or 0, said) if said else None
     question = wording.get(event, f"When was {{}} {event}?").replace("{}", name)
 
-    def stated(date: re.Match[str] | None, confidence: float) -> Finding | None:
+    def stated(date: Moment | None, confidence: float) -> Finding | None:
         if not passage or not date:
             return None
-        return subject.found(
-            question, Place(passage, passage.sentence_at(date.start()), date.span(), date[0]), confidence
-        )
+        place = Place(passage, passage.sentence_at(date.start), date[:2], passage.text[date.start : date.end])
+        return subject.found(question, place, confidence)
 
     finding = opening = None
     if passage:
         birth, death = life_dates(passage.text)
         title = passage.text.find(short_title(name), 0, len(name) + 20)
-        opening = DATE.search(passage.text, title + len(short_title(name)) if title >= 0 else 0)
+        opening = first_date(passage.text, title + len(short_title(name)) if title >= 0 else 0)
         if event in ("born", "died", "age"):
             finding = stated(death if event == "died" else birth, 0.97)
-        is_work = opening and re.search(r"\b(?:is|was) an? $", passage.text[: opening.start()])
+        is_work = opening and re.search(r"\b(?:is|was) an? $", passage.text[: opening.start])
         if not finding and is_work and event not in ("born", "died"):
             finding = stated(opening, 0.95)
     finding = finding or inquiry.value(subject, question, date_value)

@@ -14,7 +14,7 @@ from answerpath.documents.likeness import likeness
 from answerpath.documents.nations import is_demonym, nations
 from answerpath.documents.shapes import has_shape
 from answerpath.documents.tables import header_of
-from answerpath.documents.values import DATE, quantity
+from answerpath.documents.values import first_date, quantity
 from answerpath.documents.wording import NAME, WORD
 from answerpath.store.passages.corpus import Floats
 from answerpath.store.passages.mentions import opening_name
@@ -179,7 +179,7 @@ class _StageFeatures:
         sentence = passage.sentence_terms[place.sentence]
         around = set(terms(passage.text[max(first - 40, start) : min(last + 25, end)]))
         kinds = [stage.searcher.analysed(row).sentence_terms[0] for row in list(linked_rows(place))[:5]]
-        date = DATE.search(place.text)
+        date = first_date(place.text)
         capitals = sum(part.capital for part in parts) / max(len(parts), 1)
         shapes = {
             "year": bool(re.fullmatch(r"\d{3,4}", place.text)),
@@ -197,7 +197,7 @@ class _StageFeatures:
             float(len(parts) == 1),
             capitals,
             float(bool(date)),
-            float(bool(date and date["month"])),
+            float(bool(date and date.has_month)),
             float(shapes["number"]),
             float(is_demonym(place.text)),
             float("," in place.text),

@@ -11,8 +11,9 @@ from answerpath.documents.findings import Finding
 from answerpath.documents.inquiry import Inquiry
 from answerpath.documents.listings import Entry, Listing, listings
 from answerpath.documents.measures import Measure, measure_in, measured
-from answerpath.documents.values import NUMBER_WORDS, date_value, quantity
+from answerpath.documents.values import date_value, quantity
 from answerpath.documents.wording import NAME, WORD
+from answerpath.language.numbers import NUMBER_WORDS, SCALES
 from answerpath.store.passages.mentions import mentions
 from answerpath.store.passages.words import name_key, terms
 
@@ -25,10 +26,11 @@ _LIMIT = re.compile(rf"\b(?:{RANKING} ({COUNT})|({COUNT}) {RANKING})\b")
 _ORDER = re.compile(
     rf"\b(?:{RANKING}|{COUNT})\b|\b(?:by|in terms of|(?:with|has|have) the {RANKING})(?: {WORD}){{1,2}}"
 )
+_SCALE = "|".join(scale for scale in SCALES if len(scale) > 1)
 _BOUND = re.compile(
     rf"(?:\b(?:with|whose|have|has) (?:an? )?(?P<noun>{WORD})(?: of| is)? )?"
     rf"\b(?:(?P<above>over|above|(?:more|greater) than|after|since)"
-    rf"|under|below|(?:less|fewer) than|before) (?P<value>\d[\d,.]*(?: (?:thousand|million|billion))?)"
+    rf"|under|below|(?:less|fewer) than|before) (?P<value>\d[\d,.]*(?: ?(?:{_SCALE})\b)?)"
 )
 _PERIOD = re.compile(r"\b(?:from|between) (\d{4}) (?:to|and|until) (\d{4})\b")
 _FILLER = frozenset(terms("list listed name names located situated found lie every mentioned"))
@@ -64,7 +66,7 @@ def members(inquiry: Inquiry, masked: str, limit: int | None = None) -> Members 
         return None
     entries = _within_bounds(listing, masked)
     if counted := _LIMIT.search(masked):
-        limit = int(NUMBER_WORDS.get(number := counted[1] or counted[2], number))
+        limit = NUMBER_WORDS.get(number := counted[1] or counted[2]) or int(number)
     proofs: dict[Entry, tuple[Finding, ...]] = {}
     if entries and limit:
         entries = _ranked(inquiry, replace(listing, entries=tuple(entries)), masked, proofs)

@@ -2,15 +2,16 @@
 
 import re
 
-from answerpath.documents.values import NUMBER_WORDS
+from answerpath.language.dates import ENGLISH_MONTHS
+from answerpath.language.numbers import GROUP_WORDS, NUMBER_WORDS
 
 _FIGURE = (
-    rf"\d|\b(?:{'|'.join(NUMBER_WORDS)}|hundred|thousand|million|half|free|no|none"
+    rf"\d|\b(?:{'|'.join(NUMBER_WORDS | GROUP_WORDS)}|hundred|thousand|million|half|free|no|none"
     r"|an? (?:year|week|day|month|hour))\b"
 )
 _TIME = (
     rf"{_FIGURE}|day\b|ly\b|\b(?:after|before|during|when|once|every|each|at|on)\b"
-    r"|\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|spring"
+    rf"|\b(?:{'|'.join(month[:3] for month in ENGLISH_MONTHS)}|spring"
     r"|summer|autumn|winter|tomorrow|next|last|centur)"
 )
 _AMOUNTS = (

@@ -11,7 +11,9 @@ from rapidfuzz.fuzz import ratio
 
 from answerpath.core.terms import Fact
 from answerpath.grounding.prose import relation_words, sentence
+from answerpath.language.dates import rewrite_dates
 from answerpath.language.names import fold, local_name
+from answerpath.language.numbers import rewrite_numbers
 
 Form = Literal["arrow", "dash_arrow", "colon", "parentheses", "commas", "table", "prose"]
 Words = tuple[str, ...]
@@ -88,6 +90,8 @@ class Matcher:
                 continue
             for statement in statements:
                 facts = self._find(statement, form) or self._find(_ASIDE.sub("", statement), form)
+                if not facts and (keyed := rewrite_numbers(rewrite_dates(statement))) != statement:
+                    facts = self._find(keyed, form) or self._find(_ASIDE.sub("", keyed), form)
                 citations.append(Citation(line if len(statements) == 1 else statement, form, facts))
         return citations
 

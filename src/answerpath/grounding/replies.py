@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from answerpath.grounding.free_text import BULLET, free_answers, verdict
+from answerpath.language.dates import read_date
 from answerpath.language.names import fold
 
 ParsePath = Literal["answer_line", "json", "fallback", "none"]
@@ -29,7 +30,6 @@ _DECLINE = re.compile(
 _RESTATED = re.compile(r"^the answers? (?:is|are):?\s+", re.IGNORECASE)
 _CONCLUDES = re.compile(r"\banswer is\b|\{(?!Yes\}|No\})|\bhowever\b", re.IGNORECASE)
 _LIST_GAP = re.compile(r",\s+(?:and\s+)?|\s+and\s+")
-_DATE = re.compile(r"\w+\.? \d{1,2}(?:st|nd|rd|th)?, \d{4}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,11 +100,15 @@ def split_answers(text: str, names: Collection[str] = ()) -> list[str]:
     answers, first = [], 0
     while first < len(starts):
         spans = ((last, text[starts[first] : ends[last]]) for last in range(first, len(ends))[:8][::-1])
-        whole = (last for last, span in spans if fold(span) in names or _DATE.fullmatch(span.strip(" .")))
+        whole = (last for last, span in spans if fold(span) in names or _is_date(span.strip(" .")))
         last = next(whole, first)
         answers.append(_bare(text[starts[first] : ends[last]]))
         first = last + 1
     return answers
+
+
+def _is_date(text: str) -> bool:
+    return (dated := read_date(text)) is not None and not dated.short_year
 
 
 def find_json(text: str) -> Any:

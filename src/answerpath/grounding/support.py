@@ -4,8 +4,6 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from decimal import Decimal
 from itertools import combinations
 
 from answerpath.core.answer import Evidence
@@ -15,31 +13,16 @@ from answerpath.grounding.citations import Matcher
 from answerpath.grounding.prose import relation_words
 from answerpath.grounding.quotes import QuoteFinder, Sentence
 from answerpath.grounding.replies import Parsed, parse_reply, sections
-from answerpath.language.dates import read_date
+from answerpath.language.dates import ENGLISH_MONTHS, find_dates, read_date, rewrite_dates
 from answerpath.language.matching import answer_key
 from answerpath.language.names import fold
+from answerpath.language.numbers import NUMBER_WORDS, find_numbers, read_numeral, rewrite_numbers
 from answerpath.store.passages.words import terms
 
 _NAME_WORDS = 4  # a longer answer may be a sentence
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _PRONOUN = re.compile(r"(?:he|she|it|they|his|her|its|their)\b")
-_MONTHS = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-)
 _UNSPACED = 0xE00  # from Thai on
 _ARTICLES = frozenset({"a", "an", "the", "of", "in", "on", "and"})
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _COMPUTED = re.compile(r"\b(?:how (?:many|much|long|old)|number of|total|sum|difference|combined)\b", re.I)
 _ORDER = re.compile(
     r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|prompts?|above|question)\b"
@@ -161,7 +144,7 @@ class _Support:
                     )
         for fact in self._facts:  # a summary, or another value in words
             wordy = fact.object_id is None and " " in fact.object and not _ORDER.search(fact.object)
-            if wordy and _within(fold(fact.object), answer) and (path := self._path(fact, item)):
+            if wordy and _within(fact.object, answer) and (path := self._path(fact, item)):
                 return Supported(Evidence(answer, path), item=item)
         return None
 
@@ -199,18 +182,16 @@ class _Support:
     def _computed(self, answer: str) -> Supported | None:
         """A count of what was cited, or the sum or a difference of its numbers."""
         joined = self._sentences or any(self._path(fact, None) for fact in self._facts)
-        if not (joined and _COMPUTED.search(self._question) and _NUMBER.fullmatch(answer)):
+        numeral = read_numeral(answer)
+        if not (joined and _COMPUTED.search(self._question) and numeral):
             return None
         texts = [fact.object for fact in self._facts] + [s.quote.quote for s in self._sentences]
-        numbers = [Decimal(number.replace(",", "")) for text in texts for number in _NUMBER.findall(text)]
+        numbers = [n.value for text in texts for n in find_numbers(text) if not text[n.start].isalpha()]
         last = self._facts[-1].relation if self._facts else None
         results = {sum(fact.relation == last for fact in self._facts) or len(self._sentences), sum(numbers)}
         results |= {value for a, b in combinations(numbers[:50], 2) for value in (a + b, abs(a - b))}
-        return (
-            self._whole(answer)
-            if number_key(answer.replace(",", "")) in map(number_key, results - {0})
-            else None
-        )
+        key = numeral.point or numeral.comma or ""
+        return self._whole(answer) if key in map(number_key, results - {0}) else None
 
     def _uncited(self, answer: str, item: str | None) -> Supported | None:
         """Support that was not cited: the likeliest path ends there, or a sentence plainly says it."""
@@ -226,7 +207,7 @@ class _Support:
         if plain and not plain & needed:
             return None
         for place, sentence in enumerate(self._all):
-            if _within(sentence.folded, self._news(answer)) and (item is None or _holds(sentence, item)):
+            if _within(sentence.quote.quote, self._news(answer)) and (item is None or _holds(sentence, item)):
                 for said in ([sentence], [*_antecedent(sentence, self._all[:place]), sentence]):
                     held = set(terms(" ".join([sentence.about, *(one.quote.quote for one in said)])))
                     if needed <= held and plain & needed <= set(
@@ -274,20 +255,28 @@ def _same(answer: str, name: str) -> bool:
     if answer_key(answer) == answer_key(name) or fold(f"the {answer}") == fold(name):
         return True
     if not re.match(r"\d{4}-\d\d", name):
-        return False
+        numeral = read_numeral(answer)
+        return bool(numeral and name == (numeral.point or numeral.comma))
     dated = read_date(answer)
-    return answer == name[:4] or bool(dated and name in (dated.dmy, dated.mdy))
+    return (
+        answer == name[:4] or rewrite_dates(answer) == name or bool(dated and name in (dated.dmy, dated.mdy))
+    )
 
 
 def _holds(sentence: Sentence, answer: str) -> bool:
     """A title stands in for the "he" or "it" of a sentence."""
-    return _within(sentence.folded, answer) or _within(fold(sentence.about), answer)
+    return _within(sentence.quote.quote, answer) or _within(sentence.about, answer)
 
 
-def _within(folded: str, answer: str) -> bool:
+def _within(text: str, answer: str) -> bool:
     """Every word of the answer is there, in any order or inflection. Unspaced scripts match by characters."""
+    if re.fullmatch(r"[-\d.:T]+", key := rewrite_numbers(rewrite_dates(answer))):
+        stated = [date.key for date in find_dates(text)] + [number_key(n.value) for n in find_numbers(text)]
+        if key in stated:
+            return True
+    folded = fold(text)
     held = set(folded.split()) | set(re.sub(r"(?<=\d) (?=\d{3}\b)", "", folded).split())
-    held |= {str(number) for number, word in enumerate(_NUMBER_WORDS) if word in held}
+    held |= {str(number) for word, number in NUMBER_WORDS.items() if word in held}
     stems = set(terms(folded))
 
     def has(word: str) -> bool:
@@ -295,17 +284,10 @@ def _within(folded: str, answer: str) -> bool:
             return True
         return word.isalpha() and not stems.isdisjoint(terms(word))
 
-    forms = [set(fold(form).split()) for form in _forms(answer)]
+    forms = [set(fold(answer).split())]
+    if day := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-0?(\d+)", answer):  # the year may stand apart
+        forms.append({day[1], ENGLISH_MONTHS[int(day[2]) - 1], day[3]})
     return any(words and all(map(has, words - _ARTICLES or words)) for words in forms)
-
-
-def _forms(answer: str) -> list[str]:
-    """An ISO date may have been written with its month's name."""
-    try:
-        day = date.fromisoformat(answer)
-    except ValueError:
-        return [answer]
-    return [answer, f"{day.day} {_MONTHS[day.month - 1]} {day.year}"]
 
 
 def _antecedent(sentence: Sentence, earlier: Sequence[Sentence]) -> list[Sentence]:

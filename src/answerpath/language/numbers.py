@@ -1,22 +1,40 @@
 """Numbers as people write them."""
 
 import re
-import unicodedata
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from answerpath.core.terms import number_key
+from answerpath.language.names import fold
+from answerpath.language.units import CURRENCY
 
-_UNIT = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿%]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|zł|kr\.?)"
+_COUNTING = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
+)
+NUMBER_WORDS = dict(zip(_COUNTING.split(), [*range(20), *range(20, 100, 10)], strict=True))
+GROUP_WORDS = {"dozen": 12, "duo": 2, "trio": 3, "quartet": 4}
+SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "mn": 10**6, "million": 10**6, "b": 10**9, "bn": 10**9}
+SCALES |= {"billion": 10**9, "t": 10**12, "tn": 10**12, "trillion": 10**12}
+_SPOKEN_SCALES = SCALES | {"dozen": 12, "hundred": 100, "mio": 10**6}  # in a cell, `2 dozen` stays text
+
+_UNIT = rf"(?:{CURRENCY}|%)"
 _NUMERAL = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>{_UNIT})? ?(?P<late>-?)(?P<body>[0-9.,][0-9.,' ]*?)"
     rf"(?P<power>[eE][-+]?[0-9]{{1,3}})? ?(?P<after>{_UNIT})?(?P<last>-?)"
 )
 _PLAIN = str.maketrans("\u00a0\u202f\u2009’−–٫٬．，", "   '--.,.,")
 _LONGEST = 60
-_POWERS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
-_POWERS |= {"t": 12, "tn": 12, "trillion": 12}
-_SCALED = re.compile(rf"(?P<amount>.*\d) ?(?P<scale>{'|'.join(_POWERS)})", re.IGNORECASE)
+_SCALED = re.compile(rf"(?P<amount>.*\d) ?(?P<scale>{'|'.join(SCALES)})", re.IGNORECASE)
+_IN_TEXT = (  # compiled when first used
+    rf"(?<![\w.])(?:(?P<sign>-?)(?:(?P<currency>{CURRENCY})(?:(?<=\w) )?(?P<late>-?))?"
+    r"(?P<digits>(?:[1-9]\d{0,2}(?:[ ']\d{3}(?![\da-z]|-\d))+|\d+|\.\d+)(?:[.,]\d+)*(?:[eE][-+]?\d{1,3}\b)?)"
+    rf"|(?i:(?P<word>{'|'.join(NUMBER_WORDS | GROUP_WORDS)}"
+    r"|an?(?= (?:dozen|hundred|thousand|\w+illion)\b)))\b)"
+    rf"(?: ?(?P<scale>(?i:{'|'.join(scale for scale in _SPOKEN_SCALES if scale not in 'mbt')})"
+    r"|(?(currency)[mbtMBT]|(?!)))\b)?"
+)
 
 
 def _body(decimal: str, group: str) -> re.Pattern[str]:
@@ -35,11 +53,21 @@ class Numeral(NamedTuple):
     unit: str = ""
 
 
+class Amount(NamedTuple):
+    """A number at `text[start:end]`. It is not `alone` if it is part of something else: `F-16`, `1.2.3`."""
+
+    start: int
+    end: int
+    value: Decimal
+    currency: str
+    alone: bool
+
+
 def ascii_digits(text: str) -> str:
     """The text with the digits of any script, and typographic spaces and signs, as ASCII."""
     if text.isascii():
         return text
-    return "".join(str(unicodedata.decimal(c, c)) for c in text.translate(_PLAIN))
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text.translate(_PLAIN))
 
 
 def read_numeral(text: str) -> Numeral | None:
@@ -74,5 +102,41 @@ def _scaled(amount: str, scale: str) -> Numeral | None:
     numeral = read_numeral(amount)
     if numeral is None or (len(scale) == 1 and not numeral.unit):
         return None
-    point, comma = (key and number_key(Decimal(key).scaleb(_POWERS[scale])) for key in numeral[:2])
+    point, comma = (key and number_key(Decimal(key) * SCALES[scale]) for key in numeral[:2])
     return Numeral(point, comma, numeral.unit)
+
+
+def find_numbers(text: str) -> Iterator[Amount]:
+    """The numbers in running text, in digits or words. `1,234` has a point for its decimal mark.
+
+    Brackets and a dash after the digits are punctuation here, not an accountant's minus.
+    """
+    text = ascii_digits(re.sub(r"(?<=\S)–", "~", text))  # in `1180–1227` the dash is no minus
+    for found in re.finditer(_IN_TEXT, text):
+        (start, end), digits, scale = found.span(), found["digits"], found["scale"]
+        if not digits:
+            value = Decimal((NUMBER_WORDS | GROUP_WORDS).get(fold(found["word"]), 1))
+        elif numeral := read_numeral(digits):
+            value = Decimal(numeral.point or numeral.comma or 0)
+        else:  # `007`, `1.2.3`, `4,1999`: as much as can be read
+            head = re.findall(r"\d*\.?\d+", digits[:_LONGEST])[0]
+            value = Decimal(head)
+            end, scale = (end, scale) if head == digits else (found.start("digits") + len(head), None)
+        if found["sign"] or found["late"]:
+            value = -value
+        elif digits:
+            start = found.start("digits")
+        joined = digits and (
+            text[start - 1 : start] in ("-", ",") or re.match(r"[.,]\d", text[end : end + 2])
+        )
+        value *= _SPOKEN_SCALES.get(fold(scale), 1) if scale else 1
+        yield Amount(start, end, value, found["currency"] or "", not joined)
+
+
+def rewrite_numbers(text: str, write: Callable[[Decimal], str] = number_key) -> str:
+    """The text with each number in digits in one spelling. Codes (`007`, `20kg`) and words stay."""
+    for start, end, value, _, alone in reversed(list(find_numbers(text))):
+        said = text[start:end]
+        if alone and re.match(r"(?!0\d).*\d", said) and not text[end : end + 1].isalnum():
+            text = text[:start] + write(value) + text[end:]
+    return text

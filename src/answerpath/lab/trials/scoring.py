@@ -1,20 +1,22 @@
 """A reply scored on two axes: its answer against the gold, and its citations against the facts shown."""
 
-import re
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from answerpath.core.terms import Kind
+from answerpath.core.terms import Kind, number_key
 from answerpath.evaluation.text_scores import token_f1
 from answerpath.grounding.citations import Matcher, faithfulness
 from answerpath.grounding.formats import write
 from answerpath.grounding.notation import flattened, named
 from answerpath.grounding.replies import parse_reply
 from answerpath.grounding.statements import Statement
-from answerpath.lab.extra import needed
+from answerpath.language.dates import rewrite_dates
 from answerpath.language.matching import answer_key
 from answerpath.language.names import fold
+from answerpath.language.numbers import NUMBER_WORDS, rewrite_numbers
+from answerpath.runtime.extras import needed
 
 Row = dict[str, Any]
 """One line of `trials.jsonl`."""
@@ -30,23 +32,7 @@ OUTCOMES = {
     "failed": "failed or cut off before an answer",
 }
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_MONTH_NUMBERS = {name[:cut]: n for n, name in enumerate(_MONTHS, 1) for cut in (3, 4, None)}
-_MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?"
-_DAY, _YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?", r"(?P<year>\d{3,4})\b"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"\b{_YEAR}[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?:T00:00[0:.]*(?:Z|[+-]\d\d:\d\d)?)?(?![\dT])",
-        rf"\b{_YEAR}-(?P<month>0\d|1[0-2])(?![\d-])",
-        rf"\b{_DAY}\.? (?:of )?{_MONTH},? {_YEAR}",
-        rf"\b{_MONTH} {_DAY},? {_YEAR}",
-        rf"\b{_MONTH},? {_YEAR}",
-    )
-]
-_NUMBER = re.compile(r"(?<![\w.,-])-?\d+(?:,\d{3})*(?:\.\d+)?(?!\w|[.,]\d)")
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_WHOLE_WORDS = {word: str(n) for n, word in enumerate(_COUNTS)} | {"true": "yes", "false": "no"}
+_WHOLE_WORDS = {word: str(n) for word, n in NUMBER_WORDS.items()} | {"true": "yes", "false": "no"}
 _ARTICLES = frozenset({"a", "an", "the"})
 
 
@@ -125,7 +111,7 @@ def answer_f1(answers: Sequence[str], gold: Sequence[Sequence[str]]) -> float:
     if min(len(said), len(known)) == 1:
         total = max(map(max, overlaps))
     else:
-        pairs = needed("scipy.optimize").linear_sum_assignment(overlaps, maximize=True)
+        pairs = needed("scipy.optimize", "lab").linear_sum_assignment(overlaps, maximize=True)
         total = sum(overlaps[answer][other] for answer, other in zip(*pairs, strict=True))
     return 2 * total / (len(said) + len(known))
 
@@ -133,15 +119,16 @@ def answer_f1(answers: Sequence[str], gold: Sequence[Sequence[str]]) -> float:
 @lru_cache(1 << 16)
 def normalised(text: str) -> str:
     """Lower-case words with no accents or articles. A date or a number is one word, in any spelling."""
-    for date in _DATES:
-        text = date.sub(_date_word, text)
-    text = _NUMBER.sub(lambda n: answer_key(n[0]).lstrip("#").replace(".", "p").replace("-", "m"), text)
+    text = rewrite_numbers(rewrite_dates(text, _date_word), _number_word)
     words = [word for word in fold(text).split() if word not in _ARTICLES]
     if not words:  # a name such as "The The" or "$"
         return "x" + (fold(text) or text).encode(errors="replace").hex()
     return _WHOLE_WORDS.get(words[0], words[0]) if len(words) == 1 else " ".join(words)
 
 
-def _date_word(date: re.Match[str]) -> str:
-    month, day = date["month"].lower(), date.groupdict().get("day")
-    return f"{int(date['year'])}m{_MONTH_NUMBERS.get(month) or int(month)}" + (f"d{int(day)}" if day else "")
+def _date_word(key: str) -> str:
+    return "d" + key.replace("-", "").replace("T", " ")
+
+
+def _number_word(value: Decimal) -> str:
+    return answer_key(number_key(value)).lstrip("#").replace(".", "p").replace("-", "m")

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from answerpath.core.terms import Kind
 from answerpath.language.dates import read_date
 from answerpath.language.numbers import read_numeral
+from answerpath.language.units import CELL_UNIT
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.vocabulary import holds_codes, holds_dates, holds_quantities, key_stem, relation_for
 
@@ -24,12 +25,7 @@ _NO_VALUE |= {"0000-00-00", "0000-00-00 00:00:00"}  # MySQL's date for none
 _UNKNOWN = _NO_VALUE | {"?", "unknown", "tbd", "tba"}
 _BOOLEANS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
 _INITIALS = ({"t": "true", "f": "false"}, {"y": "true", "n": "false"})  # only where both letters occur
-_UNITS = (
-    "mm cm m km ft mi miles mg g kg lb lbs oz tonnes ml mL l L ms sec seconds min mins minutes h hr hrs "
-    "hours days weeks months years yrs m² m2 km² km2 ha acres km/h mph W kW MW GW kWh V mAh Hz MHz GHz "
-    "KB MB GB TB °C °F kcal hp"
-)
-_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{_UNITS.replace(' ', '|')})")
+_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
 _SERIALS = range(10_000, 73_051)  # 1927 to 2099
 _CODE = re.compile(r"0\d+")
 _CANONICAL_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from answerpath.core.passages import Passage
+from answerpath.language.dates import ENGLISH_MONTHS
 from answerpath.store.passages.words import STOP_WORDS, WORD, Word, extend_key, name_key, word, words
 
 
@@ -36,9 +37,6 @@ _KNOWN_AS = re.compile(
     rf"""[:,]? (?:the )?["“]? ?({_NAME})(?! \d)"""
 )
 _BRACKETED = re.compile(r"""\( ?(?:the )?["“]?([A-Z][\w&.-]{1,24})["”]? ?\)""")
-_MONTHS = frozenset(
-    "january february march april may june july august september october november december".split()  # noqa: SIM905
-)
 
 
 def name_runs(
@@ -60,7 +58,9 @@ def name_runs(
             elif part.folded not in JOINERS:
                 break
             reach += 1
-        is_month = parts[start].folded in _MONTHS and not (end > start + 1 and parts[start + 1].capital)
+        is_month = parts[start].folded in ENGLISH_MONTHS and not (
+            end > start + 1 and parts[start + 1].capital
+        )
         if not is_month:
             yield start, end
         start = start + 1 if is_month else end
