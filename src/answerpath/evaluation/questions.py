@@ -15,10 +15,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from answerpath.core.encoding import decode
 from answerpath.core.errors import InputError
 from answerpath.core.records import Document
 from answerpath.core.terms import number_key
-from answerpath.sources.decoding import decode, read_text, suffix_of
+from answerpath.sources.decoding import read_text, suffix_of
 
 _LINE_END = re.compile(r"\r\n|\n|\r")
 _TOPIC_BRACKETS = re.compile(r"\[([^\[\]]+)\]")

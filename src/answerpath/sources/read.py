@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from answerpath.core.encoding import decode
 from answerpath.core.records import SourceData
 from answerpath.sources import decoding, documents, limits
 from answerpath.sources.formats.detect import DELIMITER_OF, RDF_FORMATS, detect
@@ -129,12 +130,8 @@ def _document(data: bytes, format: str, id: str, reading: Reading) -> None:
     if format in documents.BINARY_SUFFIXES.values():
         document = documents.read_binary_document(data, format, id, warnings)
     else:
-        encoding = reading.options.encoding
-        if format == "html" and encoding is None and "\ufffd" in data.decode(errors="replace"):
-            encoding = documents.declared_encoding(data)
-        document = documents.read_text_document(
-            decoding.decode(data, reading.name, encoding, warnings), format, id
-        )
+        text = decode(data, reading.name, reading.options.encoding, warnings)
+        document = documents.read_text_document(text, format, id)
     reading.part("document")
     if document.text.strip():
         reading.documents.append([document])

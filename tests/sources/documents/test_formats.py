@@ -6,7 +6,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 
 from answerpath.core.errors import InputError
-from answerpath.sources.documents import declared_encoding, read_binary_document, read_text_document
+from answerpath.sources.documents import read_binary_document, read_text_document
 
 
 def locators(document):
@@ -62,14 +62,6 @@ def test_html_gives_what_a_reader_sees_in_order():
         "Mills & more\n\nMill Oru grinds rye.\n\n3. Oru\n4. Aldo\n\n"
         "| Mill | Town |\n| Oru | Tarn |\n| Aldo | Tarn |\n\nLate."
     )
-
-
-@pytest.mark.parametrize(
-    ("head", "codec"),
-    [(b'<meta charset="ISO-8859-1">', "cp1252"), (b"<meta charset=hex>", None), (b"<p>", None)],
-)
-def test_declared_encoding(head, codec):
-    assert declared_encoding(head) == codec
 
 
 def test_pdf_pages_are_locators_and_a_scanned_page_is_reported():

@@ -4,16 +4,9 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from answerpath.core.records import Document
-from answerpath.sources.documents.charset import declared_encoding
 from answerpath.sources.documents.plain import read_markdown, read_plain
 
-__all__ = [
-    "BINARY_SUFFIXES",
-    "TEXT_SUFFIXES",
-    "declared_encoding",
-    "read_binary_document",
-    "read_text_document",
-]
+__all__ = ["BINARY_SUFFIXES", "TEXT_SUFFIXES", "read_binary_document", "read_text_document"]
 
 TEXT_SUFFIXES = {
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),

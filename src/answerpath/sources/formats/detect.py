@@ -2,6 +2,7 @@
 
 import re
 
+from answerpath.core.encoding import encoding_of
 from answerpath.sources.documents import BINARY_SUFFIXES, TEXT_SUFFIXES
 
 RDF_FORMATS = ("turtle", "ntriples", "nquads", "trig", "rdfxml", "jsonld")
@@ -46,8 +47,9 @@ def detect(suffix: str, start: bytes) -> str | None:
     if named not in (None, "rdfxml", "xlsx") and suffix not in (".txt", ".text"):
         return named
     head = start[:_HEAD_BYTES]
-    wide = head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = (head.decode("utf-16" if wide else "utf-8-sig", "replace") + "\n").replace("\0", "")
+    # Only its ASCII signs matter here, and they are the same in every code page.
+    codec = encoding_of(head) if b"\0" in head else None
+    text = head.decode(codec or "utf-8", "replace").lstrip("\ufeff").replace("\0", "") + "\n"
     if _TURTLE.match(text):
         return "turtle"
     if _STATEMENT.match(text):

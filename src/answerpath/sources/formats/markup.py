@@ -5,9 +5,8 @@ from xml.parsers import expat
 
 import numpy as np
 
+from answerpath.core.encoding import decode
 from answerpath.sources import limits
-from answerpath.sources.decoding import decode
-from answerpath.sources.documents.charset import declared_encoding
 from answerpath.sources.reading import Reading
 
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
@@ -17,10 +16,7 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}\n"))
 
 def checked_xml(data: bytes, reading: Reading) -> bytes:
     """Well-formed UTF-8 that names no external entity and stays within the limits."""
-    encoding = reading.options.encoding
-    if encoding is None and "\ufffd" in data.decode(errors="replace"):
-        encoding = declared_encoding(data)
-    text = decode(data, reading.name, encoding, reading.source.warnings)
+    text = decode(data, reading.name, reading.options.encoding, reading.source.warnings)
     data = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text).encode()
     parser = expat.ParserCreate("utf-8")
     sizes: dict[str, int] = {}
