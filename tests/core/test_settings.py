@@ -18,7 +18,7 @@ def test_no_file_means_the_defaults(tmp_path):
     assert load_settings(tmp_path / "absent") == Settings()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_settings_are_read_however_an_editor_saved_them(tmp_path, encoding):
     (tmp_path / "answerpath.toml").write_text(FULL, encoding, newline="\r\n")
     settings = load_settings(tmp_path)
@@ -36,6 +36,8 @@ def test_settings_are_read_however_an_editor_saved_them(tmp_path, encoding):
         ("min_confidence = true", "min_confidence must be a number"),
         ("min_confidence = 50", "from 0 to 1"),
         ("min_confidence = nan", "from 0 to 1"),
+        ('[strategies]\nhops = "far"', "strategies.hops must be one of relation, entity, not 'far'"),
+        ('[models.prices."openai:a"]\noutput = 1', "models.prices.openai:a.input is missing"),
         ("vocabulary = 3", "must be a table"),
         ("[vocabulary.types]\ntown = 1", "vocabulary.types.town must be text"),
         ('[vocabulary.terms]\nbig = "all(City) | wher(x)"', 'term "big" cannot be read .* character 13'),

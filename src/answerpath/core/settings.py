@@ -1,14 +1,15 @@
 """Lasting settings: `answerpath.toml` in the workspace folder. Options and arguments override them."""
 
-import codecs
+import re
 import tomllib
-from collections.abc import Mapping
-from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, is_dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
+from answerpath.core.encoding import decode
 from answerpath.core.errors import InputError
 from answerpath.core.model_settings import ModelSettings
 from answerpath.core.plan.text import parse_plan
@@ -17,6 +18,8 @@ from answerpath.core.strategy_settings import STRATEGIES, StrategySettings
 SETTINGS_FILE = "answerpath.toml"
 
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+_KINDS |= dict.fromkeys((list, tuple), "a list in square brackets")
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,60 +107,46 @@ def load_settings(folder: Path) -> Settings:
         return Settings()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path=str(path)) from None
+    return read_toml(decode(data, str(path)), str(path), lambda table: read_value(Settings, table))
+
+
+def read_toml(text: str, name: str, read: Callable[[dict[str, Any]], _Value]) -> _Value:
+    """What `read` makes of a TOML file. Any error names the file."""
     try:
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        settings: Settings = read_value(
-            Settings, tomllib.loads(data.decode("utf-16" if wide else "utf-8-sig"))
-        )
-    except UnicodeDecodeError:
-        raise InputError("is not UTF-8; save it as UTF-8", path=str(path)) from None
+        return read(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"is not valid TOML: {error}", path=str(path)) from None
+        raise InputError(f"is not valid TOML: {error}", path=name) from None
     except InputError as error:
-        raise InputError(str(error), path=str(path)) from None
-    return settings
+        raise InputError(str(error), path=name) from None
 
 
-def read_value(kind: Any, value: object, key: str = "") -> Any:
+def read_value(kind: type[_Value], value: object, key: str = "") -> _Value:
     """A value from TOML as the annotated type `kind`. Unknown keys and wrong types are refused by name."""
+    import msgspec  # 14 ms, where pydantic would add over 100 ms to a start-up
+
+    # msgspec passes over a dataclass's unknown keys and does not name a mapping's, so it gets one at a time.
+    prefix, arguments = f"{key}." if key else "", get_args(kind)
+    if isinstance(value, dict) and (is_dataclass(kind) or get_origin(kind) is Mapping):
+        hints = dict.fromkeys(value, arguments[1]) if arguments else get_type_hints(kind)
+        if unknown := [name for name in value if name not in hints]:
+            near = get_close_matches(unknown[0], hints, 1)
+            hint = f"did you mean {near[0]}?" if near else f"the keys here are {', '.join(hints)}"
+            raise InputError(f"unknown key {prefix}{unknown[0]}; {hint}")
+        value = {name: read_value(hints[name], item, prefix + name) for name, item in value.items()}
+    elif isinstance(value, list) and get_origin(kind) is tuple:
+        value = [read_value(arguments[0], item, key) for item in value]
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        if missing := re.search(r"missing required field `(\w+)`", str(error)):
+            raise InputError(f"{prefix}{missing[1]} is missing") from None
+        raise InputError(f"{key} must be {_wanted(kind)}, not {value!r}") from None
+
+
+def _wanted(kind: Any) -> str:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (UnionType, Union):
-        *others, last = (option for option in arguments if option is not NoneType)
-        for option in others:
-            try:
-                return read_value(option, value, key)
-            except InputError:
-                continue
-        return read_value(last, value, key)
+        return " or ".join(_wanted(option) for option in arguments if option is not NoneType)
     if origin is Literal:
-        if value not in arguments:
-            raise InputError(f"{key} must be one of {', '.join(map(str, arguments))}, not {value!r}")
-        return value
-    if origin is tuple:
-        if not isinstance(value, list):
-            raise InputError(f"{key} must be a list in square brackets")
-        return tuple(read_value(arguments[0], item, f"each of {key}") for item in value)
-    if origin in (Mapping, dict) or is_dataclass(kind):
-        if not isinstance(value, dict):
-            raise InputError(f"{key} must be a table: put its keys under a line [{key}]")
-        prefix = f"{key}." if key else ""
-        if origin is None:
-            return _read_table(kind, value, prefix)
-        return {name: read_value(arguments[1], item, prefix + name) for name, item in value.items()}
-    if type(value) is not kind and (kind, type(value)) != (float, int):
-        raise InputError(f"{key} must be {_KINDS[kind]}")
-    return kind(value)
-
-
-def _read_table(kind: Any, table: dict[str, object], prefix: str) -> Any:
-    hints = get_type_hints(kind)
-    known = [entry.name for entry in fields(kind)]
-    for name in table:
-        if name not in known:
-            near = get_close_matches(name, known, 1)
-            hint = f"did you mean {near[0]}?" if near else f"the keys here are {', '.join(known)}"
-            raise InputError(f"unknown key {prefix}{name}; {hint}")
-    for entry in fields(kind):
-        if entry.name not in table and entry.default is MISSING and entry.default_factory is MISSING:
-            raise InputError(f"{prefix}{entry.name} is missing")
-    return kind(**{name: read_value(hints[name], value, prefix + name) for name, value in table.items()})
+        return f"one of {', '.join(arguments)}"
+    return _KINDS.get(origin or kind, "a table, with its keys under a line in square brackets")

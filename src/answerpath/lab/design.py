@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
 from answerpath.core.errors import InputError
-from answerpath.core.settings import read_value
+from answerpath.core.settings import read_toml, read_value
 from answerpath.grounding.formats import Format
 from answerpath.grounding.instructions import ReplyForm, Restriction
 from answerpath.sources.decoding import read_text
@@ -29,7 +28,6 @@ PROMPTS: dict[str, dict[str, Any]] = {
     "step-by-step": {"restriction": "strict", "reply": "structured", "steps": True},
 }
 _PROMPT_PARTS = ("restriction", "reply", "steps")
-_STUDY_KEYS = ("name", "description", "factor", "margin", "fixed", "vary", "arms", "contrasts")
 _BUILT_IN = files("answerpath.lab") / "studies"
 _MOST_ARMS = 1000
 
@@ -118,6 +116,20 @@ class Study:
         return cls(data["name"], data["description"], arms, contrasts, data["margin"])
 
 
+@dataclass(frozen=True, slots=True)
+class _StudyFile:
+    """`vary` crosses its factors, and `arms` names arms one by one. Both build on `fixed`."""
+
+    name: str = ""
+    description: str = ""
+    factor: str | None = None
+    margin: float = 0.05
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    vary: Mapping[str, list[Any]] = field(default_factory=dict)
+    arms: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    contrasts: tuple[Contrast, ...] = ()
+
+
 def built_in_names() -> list[str]:
     return sorted(file.name.removesuffix(".toml") for file in _BUILT_IN.iterdir())
 
@@ -132,43 +144,32 @@ def load_study(name: str) -> Study:
         raise InputError(
             f"there is no study {name}; give a TOML file, or one of {', '.join(built_in_names())}"
         )
-    try:
-        return read_study(tomllib.loads(text), Path(name).stem)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"is not valid TOML: {error}", path=name) from None
-    except InputError as error:
-        raise InputError(str(error), path=name) from None
+    return read_toml(text, name, lambda table: read_study(table, Path(name).stem))
 
 
 def read_study(table: Mapping[str, Any], name: str) -> Study:
-    """`vary` crosses its factors, and `arms` names arms one by one. Both build on `fixed`."""
-    if unknown := [key for key in table if key not in _STUDY_KEYS]:
-        raise InputError(f"unknown key {unknown[0]}; the keys here are {', '.join(_STUDY_KEYS)}")
-    fixed, vary, named = (_table(table.get(key, {}), key) for key in ("fixed", "vary", "arms"))
-    factor = _factor(table["factor"]) if "factor" in table else None
-    arms, contrasts = _crossed(fixed, vary, factor)
-    for title, factors in named.items():
+    file = read_value(_StudyFile, dict(table))
+    factor = None if file.factor is None else _one_of(file.factor, FACTORS, "factor")
+    arms, contrasts = _crossed(file.fixed, file.vary, factor)
+    for title, factors in file.arms.items():
         if title in arms:
             raise InputError(f'there are two arms called "{title}"')
-        arms[title] = _arm(fixed, _table(factors, f"arms.{title}"))
-    if "contrasts" in table:
-        contrasts += read_value(tuple[Contrast, ...], table["contrasts"], "contrasts")
-    elif named:
+        arms[title] = _arm(file.fixed, factors)
+    contrasts += file.contrasts
+    if file.arms and "contrasts" not in table:
         if factor is None:
             raise InputError('say what the arms differ in, as in factor = "context", or list [[contrasts]]')
         first = next(iter(arms))
-        contrasts += [Contrast(first, title, factor) for title in named if title != first]
+        contrasts += [Contrast(first, title, factor) for title in file.arms if title != first]
     for contrast in contrasts:
-        _factor(contrast.factor)
+        _one_of(contrast.factor, FACTORS, "factor")
         if missing := [arm for arm in (contrast.first, contrast.second) if arm not in arms]:
             raise InputError(f'a contrast names the arm "{missing[0]}"; the arms are {", ".join(arms)}')
     if not contrasts:
         raise InputError("a study needs two arms to compare: give a factor two levels under [vary]")
-    margin = read_value(float, table.get("margin", 0.05), "margin")
-    if not 0 < margin < 1:
-        raise InputError(f"margin must be between 0 and 1, not {margin}")
-    title, description = (read_value(str, table.get(key, ""), key) for key in ("name", "description"))
-    return Study(title or name, description, arms, tuple(dict.fromkeys(contrasts)), margin)
+    if not 0 < file.margin < 1:
+        raise InputError(f"margin must be between 0 and 1, not {file.margin}")
+    return Study(file.name or name, file.description, arms, tuple(dict.fromkeys(contrasts)), file.margin)
 
 
 def _crossed(
@@ -178,7 +179,7 @@ def _crossed(
     arms: dict[str, Arm] = {}
     contrasts = []
     for factor, levels in vary.items():
-        if not isinstance(levels, list) or not levels or len(set(map(str, levels))) < len(levels):
+        if not levels or len(set(map(str, levels))) < len(levels):
             raise InputError(f"vary.{factor} must be a list of different levels, in square brackets")
     for levels in product(*vary.values()) if vary else ():
         setting = dict(zip(vary, levels, strict=True))
@@ -215,21 +216,10 @@ def _arm(*layers: Mapping[str, Any]) -> Arm:
         if "prompt" in layer:
             factors |= PROMPTS[_one_of(layer["prompt"], list(PROMPTS), "prompt")]
         factors |= {key: value for key, value in layer.items() if key != "prompt"}
-    arm: Arm = read_value(Arm, factors)
-    return arm
-
-
-def _factor(name: object) -> str:
-    return _one_of(name, FACTORS, "factor")
+    return read_value(Arm, factors)
 
 
 def _one_of(value: object, allowed: Sequence[str], key: str) -> str:
     if value not in allowed:
         raise InputError(f"{key} must be one of {', '.join(allowed)}, not {value!r}")
     return str(value)
-
-
-def _table(value: object, key: str) -> Mapping[str, Any]:
-    if not isinstance(value, dict):
-        raise InputError(f"{key} must be a table: put its keys under a line [{key}]")
-    return value
