@@ -1,7 +1,5 @@
 """From a study, a graph and questions to the trials to run and the record of what they are."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

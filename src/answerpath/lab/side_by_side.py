@@ -1,7 +1,5 @@
 """Several strategies scored on the same questions, with paired differences."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """A RoBERTa checkpoint on ONNX Runtime, converted once from safetensors without torch."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

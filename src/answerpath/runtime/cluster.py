@@ -3,8 +3,6 @@
 As in `workers`, an item may be worked on twice, which is how the work of a lost worker is made good.
 """
 
-from __future__ import annotations
-
 import logging
 import pickle
 import threading

@@ -1,7 +1,5 @@
 """Answering from documents, with the offline reader."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What walks gather for a reader: facts, and the passages behind them. The budget goes to recall."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain

@@ -1,7 +1,5 @@
 """The offline engine: plan, run, and say how sure it is."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The strategies in which a model reads evidence. They differ only in how the evidence is chosen."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain

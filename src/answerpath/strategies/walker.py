@@ -1,7 +1,5 @@
 """Walking a graph hop by hop. Each hop is a choice among the edges or neighbours that are really there."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

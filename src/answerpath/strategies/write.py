@@ -1,7 +1,5 @@
 """`write`: the model writes a whole plan. It is parsed, checked against the graph, run, and repaired."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -9,7 +9,7 @@ from answerpath.actions import download
 from answerpath.actions.ask import batches
 from answerpath.core.errors import ModelError
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 QUESTIONS = [json.loads(line) for line in (EXAMPLES / "questions.jsonl").read_text("utf-8").splitlines()]
 
 

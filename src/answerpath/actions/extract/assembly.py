@@ -1,7 +1,5 @@
 """From passages' extracts to each source's facts."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Mapping

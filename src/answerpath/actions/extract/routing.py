@@ -1,7 +1,5 @@
 """Deciding, for each mention, whether it is a node that exists or a new one."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field

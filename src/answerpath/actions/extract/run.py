@@ -1,7 +1,5 @@
 """One extraction, from its estimate to its commit. The cache of replies is its checkpoint."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

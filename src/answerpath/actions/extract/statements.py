@@ -1,7 +1,5 @@
 """What a model is asked to extract from a passage, and how its reply is read and tied to the text."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any

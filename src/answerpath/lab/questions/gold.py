@@ -1,7 +1,5 @@
 """A question's gold answers and gold query, located in a graph."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Gold SPARQL as triple patterns, by way of rdflib's parser and algebra."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import count

@@ -1,7 +1,5 @@
 """Each question's subgraph: the chain that proves its answer, and true facts from around it."""
 
-from __future__ import annotations
-
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence

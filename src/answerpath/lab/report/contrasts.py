@@ -1,7 +1,5 @@
 """Each contrast's effect, its guards and breakdowns, and a verdict in plain words."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, replace
 from typing import Any
 

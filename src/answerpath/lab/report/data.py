@@ -1,7 +1,5 @@
 """A run's report as JSON data. The terminal tables and the HTML page only show it."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

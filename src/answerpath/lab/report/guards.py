@@ -1,7 +1,5 @@
 """What could make a contrast say something other than it seems to."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A run's trials, matched across arms and reduced to one value for each question."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from statistics import fmean

@@ -1,7 +1,5 @@
 """The facts that an arm shows for a question."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

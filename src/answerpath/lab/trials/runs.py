@@ -1,7 +1,5 @@
 """A run's folder: `run.json` says what was run, and `trials.jsonl` has a line for each trial."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext

@@ -1,7 +1,5 @@
 """Trials: plain, picklable units of work, each needing nothing but a model client."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
