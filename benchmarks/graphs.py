@@ -12,13 +12,10 @@ from statistics import fmean, median
 
 import numpy as np
 
-from answerpath import Answer, Workspace
-from answerpath.core.plan import Edge, Follow, Nodes, Plan
-from answerpath.core.plan.text import print_plan
-from answerpath.core.terms import Term
+from answerpath import Workspace
 from answerpath.evaluation.calibration import auroc, calibration_error
-from answerpath.language.matching import Gold
 from answerpath.models.encoder import Encoder
+from benchmarks.data import sample
 from benchmarks.graph_gaps import gaps
 from benchmarks.graph_proofs import Proofs
 from benchmarks.graph_sets import CHOOSING, PUBLIC, REPORTING, agreement, graph_file, questions, workspace
@@ -45,18 +42,10 @@ class Totals:
     proofs: list[bool] = field(default_factory=list)
 
 
-def lenient(opened: Workspace, question: dict, answer: Answer) -> float:
-    """F1 against the gold path with the start entity kept, the other fair reading of a MetaQA question."""
-    steps = tuple(Follow((Edge(name.lstrip("^"), name.startswith("^")),)) for name in question["path"])
-    kept = opened.query(print_plan(Plan(Nodes((Term(question["topic"][0]),)), steps)), evidence=0)
-    return Gold(kept.answers).match(answer.answers).f1
-
-
 def measure(
     name: str, split: str, opened: Workspace, examples: int, limit: int, proofs: Proofs, totals: Totals
 ) -> None:
-    asked = questions(name, split)
-    asked = random.Random(0).sample(asked, limit) if limit < len(asked) else asked
+    asked = sample(questions(name, split), limit)
     scores: dict[str, list[float]] = defaultdict(list)
     judged: Judged = []
     for question in asked:
@@ -65,10 +54,6 @@ def measure(
         by_hops = name in ("metaqa", "pathquestion") and split == "dev"
         part = f" {question['hops']}-hop" if by_hops else ""
         scores[f"F1{part}"].append(matched.f1)
-        if name == "metaqa" and not examples:
-            scores[f"lenient F1{part}"].append(
-                matched.f1 if matched.exact else max(matched.f1, lenient(opened, question, answer))
-            )
         if question.get("type") in ("chain", "two-entity") and name not in PUBLIC:
             scores[f"F1 {question['type']}"].append(matched.f1)
         scores["exact"].append(matched.exact)

@@ -59,16 +59,16 @@ def command(*arguments: object) -> Run:
     return run("-m", "answerpath", *arguments)
 
 
-def row(measure: str, ours: str, peer: str, ratio: str, target: str) -> None:
-    print(f"| {measure} | {ours} | {peer} | {ratio} | {target} |", flush=True)
+def row(measure: str, ours: str, peer: str, ratio: str) -> None:
+    print(f"| {measure} | {ours} | {peer} | {ratio} |", flush=True)
 
 
 def shown(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-def compared(measure: str, ours: float, peer: str, theirs: float, target: str = "") -> None:
-    row(measure, shown(ours), f"{peer}: {shown(theirs)}", f"{ours / theirs:.3g}", target)
+def compared(measure: str, ours: float, peer: str, theirs: float) -> None:
+    row(measure, shown(ours), f"{peer}: {shown(theirs)}", f"{ours / theirs:.3g}")
 
 
 class Size:
@@ -88,42 +88,32 @@ class Size:
         pairs = [(self.add(), job("load_duckdb", self.folder / "graph.csv")) for _ in range(self.repeats)]
         seconds = statistics.median(ours.seconds for ours, _ in pairs)
         duckdb = statistics.median(theirs for _, theirs in pairs)
-        compared("`add`, whole process", seconds, "DuckDB's read, encode and sort", duckdb, "at most 2.5")
+        compared("`add`, whole process", seconds, "DuckDB's read, encode and sort", duckdb)
         if graphwalk:
             edges = min(GRAPHWALK_EDGES, self.made["edges"])
             theirs = edges / job(
                 "load_graphwalk", graphwalk, self.folder / "head.csv", self.folder / "peer.db"
             )
             rate = self.made["edges"] / seconds
-            row(
-                "`add`, facts a second",
-                f"{rate:,.0f}",
-                f"graphwalk: {theirs:,.0f}",
-                f"{rate / theirs:.3g}",
-                "at least 25",
-            )
+            row("`add`, facts a second", f"{rate:,.0f}", f"graphwalk: {theirs:,.0f}", f"{rate / theirs:.3g}")
         self.time_small_add("Adding 100 facts, whole process", seconds)
         first, small = job("time_adds", self.folder, self.repeats)
-        compared("The same in a running program", small, "first `add` there", first, "at most 0.2")
+        compared("The same in a running program", small, "first `add` there", first)
 
     def time_small_add(self, measure: str, first: float) -> None:
         small = []
         for _ in range(self.repeats):
             small.append(command("add", self.folder / "more.csv", "--db", self.database).seconds)
             command("remove", "more.csv", "--db", self.database)
-        compared(measure, statistics.median(small), "first `add`", first, "at most 0.2")
+        compared(measure, statistics.median(small), "first `add`", first)
 
     def time_walks(self) -> None:
         times = job("time_walks", self.folder, self.scale, "NumPy", "DuckDB", "Ladybug", "pyoxigraph")
         compared(
-            f"Three hops from a hub, {times['answers']:,.0f} answers",
-            times["set"],
-            "NumPy",
-            times["NumPy"],
-            "at most 2",
+            f"Three hops from a hub, {times['answers']:,.0f} answers", times["set"], "NumPy", times["NumPy"]
         )
         for peer in ("DuckDB", "Ladybug", "pyoxigraph"):
-            compared("The same", times["set"], peer, times[peer], "under 1")
+            compared("The same", times["set"], peer, times[peer])
         compared("The same with 50 proofs", times["proofs"], "NumPy, set only", times["NumPy"])
         compared("The same with every name too", times["names"], "DuckDB, numbers only", times["DuckDB"])
 
@@ -139,15 +129,15 @@ class Size:
             (self.database / "cache.sqlite").unlink(missing_ok=True)
             turns.append((ask(), ask(), run("-c", ENCODER_ALONE).seconds))
         first, again, encoder = map(statistics.median, zip(*turns, strict=True))
-        compared(measure, first, "the encoder alone", encoder, "at most 2")
+        compared(measure, first, "the encoder alone", encoder)
         compared("The same once its words are cached", again, "the encoder alone", encoder)
 
 
 def time_large(base: Size, folder: Path, start: bool) -> None:
     large = Size(folder, 10 * base.scale, base.repeats)
     before, ours, after = base.add().seconds, large.add(), base.add().seconds
-    compared("`add` at ten times the size", ours.seconds, "first size", (before + after) / 2, "at most 12")
-    row("Its peak memory", f"{ours.peak_bytes / 1e9:.2f} GB", "", "", "under 2 GB")
+    compared("`add` at ten times the size", ours.seconds, "first size", (before + after) / 2)
+    row("Its peak memory", f"{ours.peak_bytes / 1e9:.2f} GB", "", "")
     large.time_small_add("Adding 100 facts at ten times the size, whole process", ours.seconds)
     if start:
         large.time_start("Start to first answer at ten times the size")
@@ -172,13 +162,7 @@ def time_batch(data: Path, folder: Path, repeats: int) -> None:
     ]
     batch, single = (len(asked) / statistics.median(times) for times in zip(*pairs, strict=True))
     measure = f"`ask --batch`, {len(asked):,} MetaQA questions, rate a second"
-    row(
-        measure,
-        f"{batch:.0f}",
-        f"one by one in one process: {single:.0f}",
-        f"{batch / single:.3g}",
-        "at least 2",
-    )
+    row(measure, f"{batch:.0f}", f"one by one in one process: {single:.0f}", f"{batch / single:.3g}")
 
 
 def main() -> None:
@@ -190,7 +174,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--graphwalk", metavar="PYTHON")
     args = parser.parse_args()
-    print("| Measure | answerpath | Beside | Ratio | Target |\n|---|---|---|---|---|")
+    print("| Measure | answerpath | Beside | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # An installed package has compiled modules, so the processes timed here get them too.
