@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint benchmarks pins clean
+.PHONY: demo test lint accuracy benchmarks pins clean
 
 demo: $(VENV)/installed
 	@$(BIN)/answerpath ask --from examples/films.csv --batch examples/demo.txt --evidence 2
@@ -18,8 +18,13 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+# Two minutes, once the models are here. Fails if a sample of a public set scores below its recorded level.
+accuracy: $(VENV)/installed
+	$(BIN)/answerpath download
+	$(BIN)/python -m benchmarks.accuracy
+
 # Hours. Each result is also kept in build/benchmarks, and one that fails does not stop the rest.
-BENCHMARKS ?= graphs text_search text_answers text_fan_out models_cascade models_extraction \
+BENCHMARKS ?= accuracy graphs tables text_search text_answers text_fan_out models_cascade models_extraction \
 	lab_parsing lab_sparql lab_overhead lab_studies speed serving remote cluster
 
 benchmarks: $(VENV)/installed-dev

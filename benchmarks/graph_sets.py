@@ -1,6 +1,5 @@
 """The graphs that the planner is measured on, their questions, and copies with something taken out."""
 
-import gzip
 import json
 import tempfile
 from collections.abc import Callable, Collection, Iterator
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 from answerpath import Answer, Workspace
 from answerpath.language.matching import Agreement, Gold
 from answerpath.store import Store
-from benchmarks.data import DATA
+from benchmarks.data import DATA, read_records
 
 FIELDS = Path(__file__).parent / "fields"
 CHOOSING = ("beekeeping", "theatre", "archaeology", "telecom")
@@ -36,8 +35,7 @@ def questions(name: str, split: str = "dev") -> list[dict]:
         return [
             json.loads(line) for line in (folder(name) / "questions.jsonl").read_text("utf-8").splitlines()
         ]
-    with gzip.open(folder(name) / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [record for record in map(json.loads, lines) if not record.get("rows")]
+    return [record for record in read_records(folder(name) / f"{split}.jsonl.gz") if not record.get("rows")]
 
 
 def agreement(question: dict, answer: Answer) -> Agreement:

@@ -5,21 +5,17 @@ python -m benchmarks.text_answers [--sets 2wiki hotpotqa musique news] [--sample
 
 import argparse
 import statistics
-import tempfile
-from pathlib import Path
 
-from answerpath import Workspace
 from answerpath.evaluation.calibration import calibration_error
 from answerpath.evaluation.text_scores import exact_match, token_f1
-from benchmarks.text_sets import MULTI_HOP, documents, gold, questions, write_records
+from benchmarks.text_sets import MULTI_HOP, documents, gold, questions, workspace
 
 
 def report(name: str, half: str, sample: int) -> None:
     texts = {document.id: document for document in documents(name)}
     asked = questions(name, half)[:sample]
-    with tempfile.TemporaryDirectory() as scratch, Workspace(Path(scratch) / "db") as workspace:
-        workspace.add(write_records(Path(scratch) / "corpus.jsonl", texts.values()))
-        answers = [workspace.ask(question["question"]) for question in asked]
+    with workspace(texts.values()) as opened:
+        answers = [opened.ask(question["question"]) for question in asked]
     quotes = [quote for answer in answers for evidence in answer.evidence for quote in evidence.quotes]
     exact = sum(texts[q.document].text[q.start : q.end] == q.quote for q in quotes)
     pairs = [(answer, ", ".join(answer.answers), gold(q)) for answer, q in zip(answers, asked, strict=True)]

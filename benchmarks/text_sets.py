@@ -1,25 +1,26 @@
 """The public text sets, and the one split of their questions into a half to tune on and a half to report."""
 
-import gzip
 import hashlib
 import json
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from answerpath import Workspace
 from answerpath.core.records import Document
 from answerpath.store.passages.corpus import Corpus, Shard
 from answerpath.store.passages.segment import PassageSegment, write_segment
-from benchmarks.data import DATA
+from benchmarks.data import DATA, read_records
 
 MULTI_HOP = ("2wiki", "hotpotqa", "musique")
 SEED = 0
+_HELD_CHARACTERS, _RUN_WORDS = 2000, 3
 
 
 def records(name: str, file: str) -> list[dict]:
-    with gzip.open(DATA / "text" / name / f"{file}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+    return read_records(DATA / "text" / name / f"{file}.jsonl.gz")
 
 
 def documents(name: str, titles: bool = True) -> list[Document]:
@@ -38,7 +39,15 @@ def questions(name: str, half: str) -> list[dict]:
 
 def gold(question: dict) -> list[str]:
     """A question's answers; none if the text does not say."""
-    return [] if question["type"] == "null_query" else question["answers"]
+    return [] if question.get("type") == "null_query" else question["answers"]
+
+
+def holds(passage: str, answer: str) -> bool:
+    """Whether at least half of the answer's three-word runs stand in the passage's first 2,000 characters."""
+    words, text = (re.findall(r"\w+", it.casefold()) for it in (answer, passage[:_HELD_CHARACTERS]))
+    size = min(_RUN_WORDS, len(words))
+    wanted, there = ({tuple(it[at : at + size]) for at in range(len(it) - size + 1)} for it in (words, text))
+    return bool(words) and 2 * len(wanted & there) >= len(wanted)
 
 
 def single_hops(question: dict) -> Iterator[tuple[str, str, str]]:
@@ -56,6 +65,13 @@ def write_records(file: Path, texts: Iterable[Document]) -> Path:
     lines = (json.dumps({"id": d.id, "title": d.title, "text": d.text}) + "\n" for d in texts)
     file.write_text("".join(lines), encoding="utf-8")
     return file
+
+
+@contextmanager
+def workspace(texts: Iterable[Document]) -> Iterator[Workspace]:
+    with tempfile.TemporaryDirectory() as scratch, Workspace.temporary() as opened:
+        opened.add(write_records(Path(scratch) / "corpus.jsonl", texts))
+        yield opened
 
 
 @contextmanager
