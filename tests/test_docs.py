@@ -1,6 +1,7 @@
 """The docs name every command and option, their links lead somewhere, and their examples run."""
 
 import doctest
+import pkgutil
 import re
 import shlex
 import shutil
@@ -13,6 +14,7 @@ from answerpath.interfaces.cli.commands import COMMANDS
 from answerpath.interfaces.cli.main import parser_for
 
 ROOT = Path(__file__).parent.parent
+PACKAGE = ROOT / "src" / "answerpath"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = {page: page.read_text(encoding="utf-8") for page in PAGES}
 MANUAL = "\n".join(TEXT.values())
@@ -37,6 +39,25 @@ def test_links_lead_to_files():
     ]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_paths_and_names_in_the_architecture_exist():
+    text = TEXT[ROOT / "docs" / "architecture.md"]
+    text = re.sub(r"^\| Path \|.*?\n\n", "", text, flags=re.DOTALL | re.MULTILINE)  # a workspace's own files
+    paths = re.findall(r"`(?!\.\./)([\w.]+/[\w./]*|\w+\.(?:py|toml|txt))`", text)
+    assert len(paths) > 50
+    in_a_workspace = {"index/", "readers/"}
+    missing = {path for path in paths if not ((PACKAGE / path).exists() or (ROOT / path).exists())}
+    assert missing - in_a_workspace == set()
+    for name in set(re.findall(r"`([a-z]+(?:\.\w+){2,})`", text)):
+        pkgutil.resolve_name(f"answerpath.{name}")
+
+
+def test_the_source_files_that_any_page_names_exist():
+    named = {(page.name, path) for page in PAGES for path in re.findall(r"`([\w/]+\.py)`", TEXT[page])}
+    folders = (PACKAGE, ROOT / "tests", ROOT / "benchmarks", ROOT / "training")
+    files = [file for folder in folders for file in folder.rglob("*.py")]
+    assert [(page, path) for page, path in named if not any(file.match(path) for file in files)] == []
 
 
 def test_the_plan_language_is_documented_as_the_help_gives_it():
