@@ -32,7 +32,7 @@ def report(name: str, half: str, sample: int) -> None:
     }
     print(
         f"{name}, {len(answerable)} questions:",
-        ", ".join(f"{label} {value:.3f}" for label, value in figures.items()),
+        ", ".join(f"{label} {value:.3f}" for label, value in figures.items() if value is not None),
     )
     print(
         f"  {exact} of {len(quotes)} quotes slice exactly; {sum(a.status == 'error' for a in answers)} errors"
