@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from answerpath.core.plan.text import SYNTAX
+from answerpath.core.plan.syntax import SYNTAX
 from answerpath.interfaces.cli.commands import COMMANDS
 from answerpath.interfaces.cli.main import parser_for
 

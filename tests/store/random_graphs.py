@@ -22,6 +22,7 @@ from answerpath.core.plan import (
     Top,
     Unite,
     Where,
+    tally,
 )
 from answerpath.core.terms import Kind, Term
 from tests.store.building import Statement, date, number, text
@@ -68,14 +69,15 @@ class RandomPlans:
         self._random = Random(seed)
         self._monotone = monotone
 
+    def _column(self):
+        path = self._path(values=self._random.random() < 0.4, empty=0.3)
+        return (tally if self._random.random() < 0.3 else Column)(path, self._of(0))
+
     def plan(self):
         plan, random = self.open_plan(), self._random
         if self._monotone or random.random() < 0.55:
             return plan
-        columns = tuple(
-            Column(self._path(values=random.random() < 0.4, empty=0.3), random.random() < 0.3, self._of(0))
-            for _ in range(random.randint(1, 3))
-        )
+        columns = tuple(self._column() for _ in range(random.randint(1, 3)))
         return plan.ending(
             random.choice([Count(), Exists(), self._aggregate(), self._aggregate(), Table(columns)])
         )

@@ -9,6 +9,7 @@ import pyoxigraph as ox
 
 from answerpath.core.plan import (
     Aggregate,
+    Aggregation,
     Among,
     Compare,
     Contains,
@@ -95,7 +96,9 @@ class Reference:
         columns = []
         for column in plan.end.columns:
             cells = {member: [] for member in members}
-            if column.count:
+            counted = isinstance(column, Aggregation)
+            column = column.value if counted else column
+            if counted:
                 cells = {
                     member: [_count(n)] for member, n in self._counts(members, column.path, column.of).items()
                 }

@@ -70,7 +70,7 @@ class Answer:
     """Only status `answered` has answers; the others have a `reason`.
 
     `confidence` estimates the chance that `answers` is exactly the right set. `rivals` is None unless an
-    explanation was asked for.
+    explanation was asked for. `unit` is that of the answers, if they are numbers in one known unit.
     """
 
     id: str | int | None = None
@@ -88,6 +88,7 @@ class Answer:
     evidence: list[Evidence] = field(default_factory=list)
     usage: Usage = Usage()
     rivals: list[Rival] | None = None
+    unit: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON data."""

@@ -21,3 +21,11 @@ class StoreError(AnswerpathError):
 
 class ModelError(AnswerpathError):
     """A model cannot be fetched, loaded or called, or its reply cannot be used."""
+
+
+class LimitError(AnswerpathError):
+    """A plan would go past a limit on rows, memory or time. No part of its result is given."""
+
+
+class CancelledError(AnswerpathError):
+    """The caller stopped the run."""

@@ -56,6 +56,7 @@ class Profile:
     types: Mapping[str, float]  # the share of its targets that are of each declared type
     onward: Mapping[Edge, float]  # the share of its targets that each edge leads out of
     examples: tuple[str, ...]  # names of up to five targets, the best connected first
+    kinds: frozenset[Kind] = frozenset(Kind)  # all that its targets may have
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +95,7 @@ class Result:
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[str | None]] = ()
     evidence: Sequence[Evidence] = field(default_factory=tuple)
+    unit: str | None = None  # of the answers, if they are numbers in one unit
 
 
 class Graph(Protocol):
@@ -120,7 +122,8 @@ class Graph(Protocol):
     def run(self, plans: Sequence[Plan], evidence: int | None = EVIDENCE_LIMIT) -> list[Result]:
         """Run plans, with evidence for that many answers (None for all).
 
-        An entity, relation or type that the graph lacks matches nothing.
+        An entity, relation or type that the graph lacks matches nothing. Raises `KindError` for values that
+        an operator cannot take, and `LimitError` or `CancelledError` as `runtime.budget` has it.
         """
 
     def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:

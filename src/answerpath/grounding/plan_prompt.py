@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from answerpath.core.graph import Graph, Profile
 from answerpath.core.plan import Edge, Nodes, Plan
-from answerpath.core.plan.text import SYNTAX, print_name, quote
+from answerpath.core.plan.spelling import print_name, quote
+from answerpath.core.plan.syntax import SYNTAX
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
 from answerpath.grounding.prompts import DATA_IS_DATA

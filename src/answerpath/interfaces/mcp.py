@@ -16,7 +16,7 @@ from starlette.types import ASGIApp
 
 from answerpath.core.errors import AnswerpathError
 from answerpath.core.examples import Example
-from answerpath.core.plan.text import SYNTAX
+from answerpath.core.plan.syntax import SYNTAX
 from answerpath.core.version import __version__
 from answerpath.interfaces.http.access import BODY_BYTES, Access, Guard
 from answerpath.workspace import Workspace

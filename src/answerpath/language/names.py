@@ -56,3 +56,17 @@ def label_rank(language: str) -> int:
     if language == "zxx":  # no language: an id that stands in for a name
         return 3
     return 0 if language in ("", "en") else 1 if language.startswith("en-") or language == "mul" else 2
+
+
+def spaced(name: str) -> str:
+    """An identifier as words: `unitPrice` and `unit_price` give `unit price`."""
+    return name if " " in name else split_humps(name).replace("_", " ").lower()
+
+
+def plural(words: str) -> str:
+    """A noun phrase for several things, by the regular rules. One that is no noun is left as it is."""
+    if re.search(r"(?:[^su]s|ing|ed| (?:by|in|of|at|to|on|for)|people|staff|data|[^a-z])$", words):
+        return words
+    if re.search(r"[^aeiou]y$", words):
+        return words[:-1] + "ies"
+    return words + ("es" if re.search(r"(?:s|x|z|ch|sh)$", words) else "s")

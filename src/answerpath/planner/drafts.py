@@ -53,7 +53,7 @@ class Draft:
     plan: Plan | None = None
     sort: Sort = Sort.ANYTHING
     moves: tuple[Move, ...] = ()
-    columns: tuple[p.Column, ...] = ()
+    columns: tuple[p.Expression, ...] = ()
     flaws: float = 0.0  # the part of a finished draft's score that no decision accounts for
     wording: Mapping[str, float] | None = None  # a finished draft's `wording_flaws`
     trail: Trail = ()
@@ -97,7 +97,7 @@ def advance(draft: Draft, move: Move, options: Options) -> Draft:
             else None
         )
         if move.op == Op.COLUMN:
-            columns += (p.Column(option.path, move.mode == "count", targets),)
+            columns += ((p.tally if move.mode == "count" else p.Column)(option.path, targets),)
         elif move.op == Op.FOLLOW:
             plan, sort = _follow(plan, move, option, draft.plan is None), option.sketch.sort
         elif move.op != Op.KIND or draft.plan is not None:
@@ -199,7 +199,7 @@ def _refine(plan: Plan, move: Move, option: Option, reading: Reading, targets: P
     return plan.ending(p.Aggregate(move.mode, path))  # type: ignore[arg-type]
 
 
-def _without_option(plan: Plan, move: Move, columns: tuple[p.Column, ...], options: Options) -> Plan:
+def _without_option(plan: Plan, move: Move, columns: tuple[p.Expression, ...], options: Options) -> Plan:
     match move.op, plan:
         case Op.ALSO, Plan(p.Nodes(terms), ()):
             return nodes(*terms, *move.terms)

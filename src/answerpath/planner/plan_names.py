@@ -4,34 +4,42 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Any
 
 from answerpath.core.errors import InputError
 from answerpath.core.graph import Graph, Relation, Type
 from answerpath.core.plan import (
-    Aggregate,
     Among,
+    Between,
+    Column,
     Compare,
+    Compared,
+    Comparison,
+    Condition,
+    Constant,
     Edge,
+    Expression,
+    Filter,
     Follow,
     Having,
     Instances,
     Nodes,
     OfType,
+    Operator,
     Path,
     Plan,
-    Start,
-    Step,
-    Table,
-    Tally,
-    Top,
-    Unite,
     Where,
+    forms,
 )
-from answerpath.core.plan.text import parse_plan, print_name, print_plan, quote
+from answerpath.core.plan.conditions import negation
+from answerpath.core.plan.kinds import Stage
+from answerpath.core.plan.spelling import print_name, quote
+from answerpath.core.plan.text import parse_plan, print_plan
 from answerpath.core.plan.tokens import is_date
+from answerpath.core.plan.values_text import Doubts
 from answerpath.core.terms import Kind, Term, number_key
-from answerpath.language.names import fold, local_name, name_from_id, split_humps
-from answerpath.planner.plain_words import in_words
+from answerpath.language.names import fold, local_name, name_from_id, spaced
+from answerpath.planner.signature import GraphSignature
 
 _SUGGESTIONS = 5
 
@@ -67,6 +75,7 @@ def read_plan(text: str, graph: Graph) -> Plan:
     """Parse a plan that gives entities, relations and types by id or by name.
 
     A name that the graph lacks, or gives to several things, is an `InputError` that says what to write.
+    So is a plan that asks of some values what their kind does not allow.
     """
     schema = graph.schema()
 
@@ -76,13 +85,15 @@ def read_plan(text: str, graph: Graph) -> Plan:
             return replace(edge, relation=relation.id)
         properties = {name: Relation(name, name) for name in relation.qualifiers}
         what = f"property of {print_name(relation.name)}"
-        return Edge(relation.id, edge.inverse, _one_id(edge.qualifier, properties, what))
+        return replace(edge, relation=relation.id, qualifier=_one_id(edge.qualifier, properties, what))
 
     plan = _Rewriting(graph, edge=edge, type=lambda name: _one_id(name, schema.types, "type")).plan(
-        parse_plan(text)
+        parse_plan(text, _GraphDoubts(graph))
     )
     nodes = _Nodes(graph, (term.key for term in _terms_of(plan, graph) if term.kind is Kind.ENTITY))
-    return _Rewriting(graph, nodes.resolve, reading=True).plan(plan)
+    plan = _Rewriting(graph, nodes.resolve, reading=True).plan(plan)
+    plan.check(GraphSignature(graph))
+    return plan
 
 
 def describe_plan(plan: Plan, graph: Graph) -> list[str]:
@@ -92,7 +103,7 @@ def describe_plan(plan: Plan, graph: Graph) -> list[str]:
 
     def words(identifier: str, known: _Named) -> str:
         name = known[identifier].name if identifier in known else local_name(identifier)
-        return name if " " in name else split_humps(name).replace("_", " ").lower()
+        return spaced(name)
 
     naming = _Rewriting(
         graph,
@@ -100,7 +111,7 @@ def describe_plan(plan: Plan, graph: Graph) -> list[str]:
         lambda edge: replace(edge, relation=words(edge.relation, schema.relations)),
         lambda type_: words(type_, schema.types),
     )
-    return in_words(naming.plan(plan))
+    return [clause[0].upper() + clause[1:] for clause in naming.plan(plan).instructions()]
 
 
 def _ids(name: str, known: _Named) -> list[str]:
@@ -138,6 +149,8 @@ def _one_id(name: str, known: _Named, what: str) -> str:
         hint = f"it has {', '.join(some)}{' and more' if len(some) < len(names) else ''}"
     else:
         hint = "it has none"
+    if "-" in name and all(_ids(part, known) or part.isdigit() for part in name.split("-")):
+        hint = "to subtract, put spaces around the minus sign"
     raise InputError(f"the graph has no {what} called {quote(name)}; {hint}")
 
 
@@ -163,6 +176,33 @@ def _held(graph: Graph, terms: Sequence[Term]) -> dict[Term, str]:
         return {}
     (result,) = graph.run([Plan(Nodes(tuple(terms)))], evidence=0)
     return dict(zip(result.terms, result.names, strict=True))
+
+
+class _GraphDoubts(Doubts):
+    """Each doubtful spelling is read in the way that can give a result on this graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._relations = graph, graph.schema().relations
+
+    def divides(self, before: Edge, spaced: bool) -> bool:
+        if not (edge := self._known(before)):
+            return spaced
+        kinds = GraphSignature(self._graph).leads_to(edge)
+        return kinds.may_be(Kind.NUMBER) and (spaced or not kinds.may_be(Kind.ENTITY))
+
+    def is_relation(self, word: str, left: Expression, operator: Comparison) -> bool:
+        if not _ids(word, self._relations):
+            return False
+        if operator not in ("=", "!=") or not isinstance(left, Column):
+            return True
+        nodes = Plan(Nodes(tuple(_Nodes(self._graph, [word]).meanings(word, Kind.ENTITY))))
+        if left.path and (edge := self._known(left.path[-1])):
+            nodes = Plan(Having(edge), (Follow((edge,)), Where((), Among(nodes))))
+        return not self._graph.explore([nodes])[0].size
+
+    def _known(self, edge: Edge) -> Edge | None:
+        ids = _ids(edge.relation, self._relations)
+        return Edge(ids[0], edge.inverse, edge.qualifier) if len(ids) == 1 else None
 
 
 class _Nodes:
@@ -226,62 +266,76 @@ class _Rewriting:
     reading: bool = False
 
     def plan(self, plan: Plan) -> Plan:
-        end = plan.end
-        if isinstance(end, Aggregate):
-            end = replace(end, path=self._path(end.path))
-        elif isinstance(end, Table):
-            end = Table(tuple(replace(c, path=self._path(c.path), of=self._of(c.of)) for c in end.columns))
-        return Plan(self._start(plan.start), tuple(map(self._step, plan.steps)), end)
-
-    def _of(self, plan: Plan | None) -> Plan | None:
-        return None if plan is None else self.plan(plan)
-
-    def _path(self, path: Path) -> Path:
-        return tuple(map(self.edge, path))
-
-    def _terms(self, terms: tuple[Term, ...], wanted: Kind = Kind.ENTITY) -> tuple[Term, ...]:
-        return terms if self.term is None else tuple(self.term(term, wanted) for term in terms)
-
-    def _start(self, start: Start) -> Start:
-        if isinstance(start, Nodes):
-            return Nodes(self._terms(start.terms))
-        return (
-            Having(self.edge(start.edge)) if isinstance(start, Having) else Instances(self.type(start.type))
+        steps = (
+            forms.keeping(s.condition) if isinstance(s, Filter) else s for s in map(self._step, plan.steps)
         )
+        return Plan(self._part(plan.start), tuple(steps), plan.end and self._part(plan.end))
 
-    def _step(self, step: Step) -> Step:
-        match step:
-            case Follow():
-                return replace(step, path=self._path(step.path), to=self._terms(step.to))
-            case OfType():
-                return OfType(self.type(step.type))
-            case Unite():
-                return Unite(self.plan(step.plan))
-            case Top():
-                return replace(step, path=self._path(step.path), of=self._of(step.of))
-        return self._where(step)
+    def _step(self, step: Any) -> Any:
+        return Filter(self._where(step)) if isinstance(step, Where) else self._part(step)
 
-    def _where(self, step: Where) -> Where:
-        test = step.test
+    def _part(self, part: Any) -> Any:
+        match part:
+            case Plan():
+                return self.plan(part)
+            case Term():
+                return self.term(part, Kind.ENTITY) if self.term else part
+            case Edge():
+                return replace(self.edge(part), type=part.type and self.type(part.type))
+            case Instances(type_) | OfType(type_):
+                return replace(part, type=self.type(type_))
+            case Where():
+                return self._where(part)
+            case Compared(_, left, right):
+                return replace(part, left=self._part(left), right=self._bound(right, left))
+            case Between(value, low, high):
+                return Between(self._part(value), self._bound(low, value), self._bound(high, value))
+            case Constant(Term(kind=kind) as value) if kind is Kind.TEXT:
+                return replace(part, term=self.term(value, kind)) if self.term and self.reading else part
+        return part.rewritten(self._part)
+
+    def _bound(self, bound: Expression, other: Expression) -> Expression:
+        """What an expression is compared with. A name that is ordered, or is no node's, is just text."""
+        if not (self.term and isinstance(bound, Constant) and bound.term.kind is Kind.ENTITY):
+            return self._part(bound)  # type: ignore[no-any-return]
+        if not self.reading:
+            return Constant(self.term(bound.term, Kind.ENTITY))
+        kinds = other.kinds(Stage(GraphSignature(self.graph)))
+        wanted = next((kind for kind in (Kind.DATE, Kind.NUMBER) if kinds.may_be(kind)), Kind.TEXT)
+        return Constant(self.term(bound.term, wanted))
+
+    def _where(self, step: Where) -> Condition:
+        test, path = step.test, tuple(map(self._part, step.path))
         match test:
             case Among(Plan(Nodes((Term(kind=Kind.ENTITY) as entity,)), (), None)) if (
                 self.term and not self.reading and step.path and self._target(step.path) is Kind.ENTITY
             ):
-                test = Compare("=", *self._terms((entity,)))
-            case Among():
-                test = Among(self.plan(test.plan))
-            case Tally():
-                test = replace(test, of=self._of(test.of))
-            case Compare(value=Plan() as inner):
-                test = replace(test, value=self.plan(inner))
-            case Compare(value=Term(kind=Kind.ENTITY | Kind.TEXT) as value) if self.term:
-                value = self.term(value, self._target(step.path))
-                named = self.reading and value.kind is Kind.ENTITY and test.operator == "="
-                test = Among(Plan(Nodes((value,)))) if named else replace(test, value=value)
-        return Where(self._path(step.path), test, step.negate)
+                test = Compare("=", self._part(entity))
+            case Compare(operator, Term(kind=Kind.ENTITY | Kind.TEXT) as value) if self.term:
+                wanted, ordered = self._target(step.path), self.reading and operator not in ("=", "!=")
+                if ordered and wanted in (Kind.ENTITY, Kind.TEXT):
+                    by_name = Compared(operator, Column(path), Constant(Term(value.key, Kind.TEXT)))
+                    return negation(by_name) if step.negate else by_name
+                value = self.term(value, wanted)
+                named = self.reading and value.kind is Kind.ENTITY and operator == "="
+                test = Among(Plan(Nodes((value,)))) if named else Compare(operator, value)
+            case Compare("=" | "!=" as operator, Term(key, Kind.NUMBER)) if self.reading and self._is_code(
+                path
+            ):
+                by_name = Compared(operator, Column(path), Constant(Term(key, Kind.TEXT)))
+                return negation(by_name) if step.negate else by_name
+            case Compare(_, Term()):
+                pass
+            case Operator():
+                test = test.rewritten(self._part)
+        return Where(path, test, step.negate)
+
+    def _is_code(self, path: Path) -> bool:
+        """Whether a path leads only to names, so that a number beside it is one: `order_id = 1003`."""
+        return bool(path) and not GraphSignature(self.graph).leads_to(path[-1]).may_be(Kind.NUMBER, Kind.DATE)
 
     def _target(self, path: Path) -> Kind:
         """The kind of node that a path usually leads to."""
         if not path or path[-1].relation not in self.graph.schema().relations:
             return Kind.ENTITY
-        return self.graph.profiles([path[-1]])[0].kind
+        return self.graph.profiles([path[-1].untyped()])[0].kind

@@ -29,6 +29,7 @@ def answer_from(
         ids=[term.key if term.kind is Kind.ENTITY else None for term in result.terms],
         columns=list(result.columns),
         rows=[list(row) for row in result.rows],
+        unit=result.unit,
         confidence=confidence,
         plan=show_plan(plan, graph),
         strategy=strategy,

@@ -4,8 +4,9 @@ import pytest
 
 from answerpath.core import plan as p
 from answerpath.core.errors import InputError
-from answerpath.core.plan.text import MAX_DEPTH, parse_plan, print_plan
+from answerpath.core.plan.text import parse_plan, print_plan
 from answerpath.core.plan.tokens import PlanError
+from answerpath.core.plan.values_text import MAX_DEPTH
 from answerpath.core.terms import Kind, Term
 
 AWKWARD = [
@@ -74,14 +75,15 @@ def random_plan(rng, depth=0):
         lambda: p.Where(path(), p.Contains(name()), flip()),
         lambda: p.Where(path(), p.Tally(sign(), rng.randint(0, 9), of()), flip()),
         lambda: p.Unite(inner()),
-        lambda: p.Top(path(), flip(), rng.randint(1, 3), flip(), of()),
+        lambda: p.Top(path(), flip(), rng.randint(1, 3)),
+        lambda: p.Top(path(), flip(), rng.randint(1, 3), True, of()),
     ]
     ends = [
         lambda: None,
         p.Count,
         p.Exists,
         lambda: p.Aggregate(rng.choice(["sum", "average", "minimum", "maximum"]), path()),
-        lambda: p.Table(some(lambda: p.Column(path(), flip(), of()), 1, 3)),
+        lambda: p.Table(some(lambda: rng.choice([p.Column, p.tally])(path(), of()), 1, 3)),
     ]
     return p.Plan(
         rng.choice(starts)(), some(lambda: rng.choice(steps)(), 0, 4 - 2 * depth), rng.choice(ends)()
@@ -157,7 +159,6 @@ def test_common_variants_are_understood(typed, printed):
         ('from("Heat") ', "follow(x)", r"expected \|"),
         ("all(A) | highest(x, ", "0)", "whole number from 1"),
         ("all(A) | where(count(x)", ")", "expected a comparison"),
-        ("all(A) | where(x > 1 ", "and y > 2)", "its own step"),
         ("all(A) | where(x > ", "1995-13-01)", "expected a date"),
         ("all(A) | where(x > ", "1e999999999)", "cannot read"),
         ("all(A) | follow(x, ", 'to("B"))', "applies only"),

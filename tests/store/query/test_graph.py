@@ -18,6 +18,7 @@ from answerpath.core.plan import (
     Table,
     Top,
     Where,
+    tally,
 )
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
@@ -98,7 +99,7 @@ def nodes(*keys):
         pytest.param(
             Plan(
                 Having(Edge("director", True)),
-                end=Table((Column(()), Column((Edge("director", True),), count=True))),
+                end=Table((Column(()), tally((Edge("director", True),)))),
             ),
             {"2": [1, 2], "1": [3]},
             id="table",

@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from answerpath.core.errors import InputError
 
@@ -19,9 +20,11 @@ _TOKEN = re.compile(
     | (?P<date>{BARE_DATE.pattern})(?![\w.\-])
     | (?P<number>[+-]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]{{1,3}})?)(?![\w.\-])
     | (?P<word>{WORD.pattern})
-    | (?P<sign><=|>=|!=|==|[<>=|(),/^@])""",
+    | (?P<sign><=|>=|!=|==|[<>=|(),/^@\[\]+*-])""",
     re.VERBOSE | re.DOTALL,
 )
+
+_T = TypeVar("_T")
 
 
 class PlanError(InputError):
@@ -61,6 +64,13 @@ class Tokens:
     def peek(self) -> Token:
         return self._tokens[self._next]
 
+    def ahead(self, count: int = 1) -> Token:
+        return self._tokens[min(self._next + count, len(self._tokens) - 1)]
+
+    def is_spaced(self) -> bool:
+        """Whether white space comes before the next token."""
+        return self._text[self.peek().position - 1].isspace()
+
     def take(self) -> Token:
         self._next += 1
         return self._tokens[self._next - 1]
@@ -80,6 +90,45 @@ class Tokens:
         self._next += found
         return found
 
+    def expected(self, what: str) -> NoReturn:
+        token = self.peek()
+        self.fail(f"expected {what}, found {'nothing more' if token.kind == 'end' else token.text}")
+
+    def need(self, text: str) -> None:
+        if not self.accept(text):
+            self.expected(text)
+
+    def keyword(self, words: Sequence[str], what: str) -> str:
+        for word in words:
+            if self.accept(word):
+                return word
+        self.expected(f"{what} ({', '.join(words)})")
+
+    def bracketed(self, read: Callable[[], _T]) -> _T:
+        self.need("(")
+        inner = read()
+        self.need(")")
+        return inner
+
+    def several(self, read: Callable[[], _T], separator: str = ",") -> tuple[_T, ...]:
+        items = [read()]
+        while self.accept(separator):
+            items.append(read())
+        return tuple(items)
+
+    def name(self, what: str) -> str:
+        if self.peek().kind not in ("word", "string"):
+            self.expected(what)
+        return self.take().value
+
+    def whole_number(self, least: int) -> int:
+        token = self.peek()
+        if not (
+            token.kind == "number" and re.fullmatch(r"\d{1,18}", token.text) and int(token.text) >= least
+        ):
+            self.expected(f"a whole number from {least} up")
+        return int(self.take().text)
+
     def fail(self, problem: str) -> NoReturn:
         raise PlanError(problem, self._text, self.peek().position)
 
@@ -92,6 +141,8 @@ def _split(text: str) -> list[Token]:
         if match is None:
             unclosed = text[position] in "\"'“"
             problem = "this quote is never closed" if unclosed else "cannot read this; put names in quotes"
+            if text[position].isdigit():
+                problem += ", and a space between a number and its unit or a minus sign"
             raise PlanError(problem, text, position)
         kind, written = match.lastgroup or "", match.group()
         if kind == "string":

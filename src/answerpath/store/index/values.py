@@ -24,6 +24,13 @@ def term_bytes(term: Term) -> bytes:
     return VALUE_MARK + bytes([term.kind]) + key if term.kind else key
 
 
+def date_key(magnitude: float, precision: int) -> str:
+    """The date that has this magnitude, to this precision."""
+    year, *parts = (int(magnitude // unit) for unit in (*UNITS[:-1], 1)[: precision + 1])
+    rest = "".join(f"{mark}{part % 100:02d}" for mark, part in zip("--T::", parts, strict=False))
+    return f"{'-' * (year < 0)}{abs(year):04d}{rest}"
+
+
 def measure(key: str, kind: int) -> tuple[float, int]:
     """A number's or date's magnitude, else NaN; and a date's precision, as a position in `UNITS`."""
     if kind == Kind.NUMBER:

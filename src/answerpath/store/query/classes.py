@@ -76,6 +76,10 @@ class Classes:
         """The facts that give the nodes a type."""
         return self._along(nodes, self._type_edges)
 
+    def declarations_of(self, type_: int) -> Hops:
+        """The facts that give this very type to anything."""
+        return self._along(np.array([type_], np.int32), [edge.reversed() for edge in self._type_edges])
+
     def proofs(self, nodes: Ints, type_id: str) -> list[list[int]]:
         """For each instance, the rows that lead from it up to the type."""
         ancestry, hops = self._ancestry, self.declarations(nodes)

@@ -23,7 +23,7 @@ OPERATORS = {
 }
 
 
-class Values(NamedTuple):
+class Measures(NamedTuple):
     """Nodes as `values.measure` sees them. What is neither number nor date has the magnitude NaN."""
 
     kinds: Ints
@@ -31,11 +31,11 @@ class Values(NamedTuple):
     precisions: Ints
 
     @classmethod
-    def of_nodes(cls, table: NodeTable, nodes: Ints) -> "Values":
+    def of_nodes(cls, table: NodeTable, nodes: Ints) -> "Measures":
         return cls(*(table.column(nodes, name) for name in cls._fields))
 
     @classmethod
-    def of_terms(cls, terms: Sequence[Term]) -> "Values":
+    def of_terms(cls, terms: Sequence[Term]) -> "Measures":
         measures = np.array([measure(term.key, term.kind) for term in terms], np.float64).reshape(-1, 2)
         return cls(
             np.array([term.kind for term in terms], np.int8), measures[:, 0], measures[:, 1].astype(np.int8)
@@ -52,7 +52,7 @@ class Values(NamedTuple):
         return self.magnitudes
 
 
-def compare(values: Values, operator: Comparison, bounds: Values) -> Flags:
+def compare(values: Measures, operator: Comparison, bounds: Measures) -> Flags:
     """Which values stand in this relation to at least one bound."""
     passed = np.zeros(len(values.kinds), np.bool_)
     for positions, left, right in _comparable(values, bounds):
@@ -78,7 +78,7 @@ def exactly(terms: Iterable[Term]) -> NDArray[np.object_]:
     return np.array([Decimal(term.key) for term in terms if term.kind == Kind.NUMBER], np.object_)
 
 
-def _comparable(values: Values, bounds: Values) -> Iterator[tuple[Ints, Floats, Floats]]:
+def _comparable(values: Measures, bounds: Measures) -> Iterator[tuple[Ints, Floats, Floats]]:
     """Some values' positions, and those values and some bounds on a common scale."""
     numbers, limits = (_measured(side, Kind.NUMBER) for side in (values, bounds))
     yield numbers, values.magnitudes[numbers], bounds.magnitudes[limits]
@@ -92,11 +92,11 @@ def _comparable(values: Values, bounds: Values) -> Iterator[tuple[Ints, Floats, 
                 yield positions, dates // unit, others // unit
 
 
-def _measured(values: Values, kind: Kind) -> Ints:
+def _measured(values: Measures, kind: Kind) -> Ints:
     return np.flatnonzero((values.kinds == kind) & ~np.isnan(values.magnitudes))
 
 
-def _as_dates(values: Values) -> Iterator[tuple[Ints, Floats, int, bool]]:
+def _as_dates(values: Measures) -> Iterator[tuple[Ints, Floats, int, bool]]:
     """Positions and magnitudes for each precision, and whether they are dates, not numbers read as years."""
     numbers, dates = _measured(values, Kind.NUMBER), _measured(values, Kind.DATE)
     years = numbers[np.floor(values.magnitudes[numbers]) == values.magnitudes[numbers]]

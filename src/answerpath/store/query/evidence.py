@@ -3,6 +3,7 @@
 A proof is a list of rows: first the path from the start to the answer, then what each condition rested on.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,19 +14,23 @@ from answerpath.core.answer import EVIDENCE_LIMIT
 from answerpath.core.plan import (
     Aggregate,
     Among,
+    Best,
     Compare,
     Contains,
     Edge,
     Exists,
+    Filter,
     Follow,
     Having,
     Instances,
     Nodes,
     OfType,
+    Order,
     Path,
     Plan,
+    Shift,
+    Slice,
     Step,
-    Table,
     Tally,
     Top,
     Unite,
@@ -35,7 +40,7 @@ from answerpath.core.terms import Term
 from answerpath.store.index.arrays import Flags, Floats, Ints, distinct, firsts, locate, pack
 from answerpath.store.query import walks
 from answerpath.store.query.adjacency import Hops
-from answerpath.store.query.execute import Executor, is_aimed, is_reversible
+from answerpath.store.query.sets import SetExecutor, is_aimed, is_reversible
 
 Rows = list[int]
 Score = Callable[[Ints], Floats]
@@ -53,30 +58,33 @@ class _Proof:
     conditions: Rows = field(default_factory=list)
 
 
-class Prover:
+class Prover(ABC):
     """`members` is how many members a count or an aggregate shows; None for all."""
 
-    def __init__(self, executor: Executor, members: int | None = EVIDENCE_LIMIT) -> None:
+    def __init__(self, executor: SetExecutor, members: int | None = EVIDENCE_LIMIT) -> None:
         self._executor, self._adjacency = executor, executor.adjacency
         self._members = members
 
     def of_members(self, plan: Plan, nodes: Ints) -> list[Rows]:
         """A proof for each of these nodes, which are in the plan's result."""
-        if isinstance(plan.end, Table):
-            return [self._of_cell(plan, plan.end, node) for node in nodes.tolist()]
         if plan.end is not None:
             return [self.of_value(plan)] * len(nodes)
         proofs = [_Proof() for _ in nodes]
-        pending = proofs
-        for position in reversed(range(len(plan.steps))):
+        pending, first = proofs, self._before_rows(plan)
+        for position in reversed(range(first, len(plan.steps))):
             if not pending:
                 break
             step = plan.steps[position]
-            before = self._executor.reached(plan.start, plan.steps[:position]).nodes
+            before = Plan(plan.start, plan.steps[:position])
             if isinstance(step, Follow):
-                nodes = self._back_through(step, before, nodes, pending)
+                nodes = self._back_through(step, self._executor.members(before), nodes, pending)
+            elif isinstance(step, Shift):
+                earlier = self._executor.positions.shifted(nodes, -1 if step.to == "next" else 1)
+                for proof, *ends in zip(pending, *map(self._of_positions, (earlier, nodes)), strict=True):
+                    proof.path[:0] = chained(ends)
+                nodes = earlier
             elif isinstance(step, Unite):
-                stays = locate(before, nodes)[1]
+                stays = locate(self._executor.members(before), nodes)[1]
                 united = (proof for proof, stay in zip(pending, stays, strict=True) if not stay)
                 for proof, rows in zip(united, self.of_members(step.plan, nodes[~stays]), strict=True):
                     proof.path[:0] = rows
@@ -85,10 +93,15 @@ class Prover:
                     [proof for proof, stay in zip(pending, stays, strict=True) if stay],
                 )
             else:
-                rivals = self._of_rivals(plan, position, before)
-                for proof, rows in zip(pending, self._of_condition(step, nodes), strict=True):
+                rivals = self._of_rivals(before, step)
+                for proof, rows in zip(pending, self._of_kept(before, step, nodes), strict=True):
                     proof.conditions[:0] = rows + rivals
-        for proof, rows in zip(pending, self._of_start(plan, nodes), strict=True):
+        if first and pending:
+            for proof, rows in zip(
+                pending, self.of_members(Plan(plan.start, plan.steps[:first]), nodes), strict=True
+            ):
+                proof.path[:0] = rows
+        for proof, rows in zip(pending, [] if first else self._of_start(plan, nodes), strict=not first):
             proof.conditions[:0] = rows
         return [proof.path + proof.conditions for proof in proofs]
 
@@ -99,7 +112,7 @@ class Prover:
         if not len(members):
             return self._of_emptiness(open_plan)
         if not isinstance(end, Aggregate):
-            return _chained(
+            return chained(
                 self.of_members(open_plan, members[: 1 if isinstance(end, Exists) else self._members])
             )
         extreme = end.function in ("minimum", "maximum")
@@ -107,21 +120,26 @@ class Prover:
         best = walks.best_score(self._adjacency, members, end.path, score)
         order = np.argsort(-best, kind="stable") if extreme else np.arange(len(best))
         members = members[order[~np.isnan(best[order])]][: self._members]
-        values = self.paths(members, end.path, 1 if extreme else self._members, score)
+        values = self.paths(members, end.path, 1 if extreme else self._members, score, every_fact=True)
         proofs = self.of_members(open_plan, members)
-        return _chained(proof + _rows(ways) for proof, ways in zip(proofs, values, strict=True))
+        return chained(proof + _rows(ways) for proof, ways in zip(proofs, values, strict=True))
 
     def paths(
-        self, nodes: Ints, path: Path, limit: int | None, score: Score | None = None
+        self, nodes: Ints, path: Path, limit: int | None, score: Score | None = None, every_fact: bool = False
     ) -> list[list[tuple[Rows, int]]]:
-        """From each node, the rows and the end of one way to each of its best ends. NaN rules an end out."""
+        """From each node, the rows and the end of one way to each of its best ends. NaN rules an end out.
+
+        With `every_fact`, an end is given once for each fact that leads to it.
+        """
         found: list[list[tuple[Rows, int]]] = [[] for _ in nodes]
         for first in range(0, len(nodes), _NODES_AT_ONCE):
             ends = nodes[first : first + _NODES_AT_ONCE]
             origins, rows = np.arange(len(ends)), np.empty((len(ends), 0), np.int64)
-            for edge in path:
+            for place, edge in enumerate(path, 1):
                 hops = self._adjacency.hops(ends, edge)
-                keys = pack(origins[hops.origins], hops.targets)
+                keys = pack(
+                    origins[hops.origins], hops.rows if every_fact and place == len(path) else hops.targets
+                )
                 order = keys.argsort(kind="stable")
                 order = order[firsts(keys[order])]
                 before = hops.origins[order]
@@ -146,15 +164,28 @@ class Prover:
         score = None if of is None else _scoring(partial(self._executor.passes, Among(of)))
         return [_rows(ways) for ways in self.paths(nodes, path, self._members, score)]
 
-    def _of_cell(self, plan: Plan, table: Table, node: int) -> Rows:
-        """Why a node is in a table's last column."""
-        last, members = table.columns[-1], self._executor.reached(plan.start, plan.steps).nodes
-        if last.count:
-            return []
-        is_node = partial(np.equal, node)
-        member = members[walks.leading_to(self._adjacency, members, last.path, is_node)][:1]
-        ways = self.paths(member, last.path, 1, _scoring(is_node))
-        return self.of_members(Plan(plan.start, plan.steps), member)[0] + _rows(ways[0])
+    @abstractmethod
+    def _before_rows(self, plan: Plan) -> int:
+        """How many steps there are up to the end of the last that work on groups or rows."""
+
+    @abstractmethod
+    def _of_general(self, before: Plan, step: Step, nodes: Ints) -> list[Rows]:
+        """What a step on expressions rested on, for these members of the set before it."""
+
+    def _of_kept(self, before: Plan, step: Step, nodes: Ints) -> list[Rows]:
+        if isinstance(step, OfType | Where | Top) and self._executor.is_plain(Plan(before.start, (step,))):
+            return self._of_condition(step, nodes)
+        if isinstance(step, Slice):
+            return self._of_positions(nodes)
+        return self._of_general(before, step, nodes)
+
+    def _of_positions(self, nodes: Ints) -> list[Rows]:
+        """The facts that give the nodes a type, whose lines show where they stand."""
+        hops = self._executor.classes.declarations(nodes)
+        rows: list[Rows] = [[] for _ in nodes]
+        for origin, row in zip(hops.origins.tolist(), hops.rows.tolist(), strict=True):
+            rows[origin].append(row)
+        return rows
 
     def _of_start(self, plan: Plan, nodes: Ints) -> list[Rows]:
         start, first = plan.start, plan.steps[0] if plan.steps else None
@@ -232,22 +263,17 @@ class Prover:
         if not isinstance(test, Compare) or isinstance(test.value, Term):
             return []
         plan = test.value
-        if plan.end is not None and not isinstance(plan.end, Table):
+        if plan.end is not None or self._executor.has_rows(plan):
             return self.of_value(plan)
         nodes = self._executor.members(plan)
         order = np.argsort(-self._executor.keys(nodes, lowest=">" in test.operator), kind="stable")
-        return _chained(self.of_members(plan, nodes[order[:INSTEAD_SHOWN]]))
+        return chained(self.of_members(plan, nodes[order[:INSTEAD_SHOWN]]))
 
-    def _of_rivals(self, plan: Plan, position: int, before: Ints) -> Rows:
+    def _of_rivals(self, before: Plan, step: Step) -> Rows:
         """When named entities are compared, the losers' values decide it too."""
-        step = plan.steps[position]
-        if (
-            isinstance(step, Top)
-            and isinstance(plan.start, Nodes)
-            and not position
-            and len(before) <= INSTEAD_SHOWN
-        ):
-            return _chained(self._of_condition(step, before))
+        if isinstance(step, Top | Best | Order) and isinstance(before.start, Nodes) and not before.steps:
+            nodes = self._executor.members(before)
+            return chained(self._of_kept(before, step, nodes)) if len(nodes) <= INSTEAD_SHOWN else []
         return []
 
     def _instead(self, step: Where, nodes: Ints) -> list[Rows]:
@@ -262,8 +288,9 @@ class Prover:
         for position in reversed(range(len(steps))):
             members = executor.reached(plan.start, steps[:position]).ordered[:INSTEAD_SHOWN]
             if len(members):
-                proofs = self.of_members(Plan(plan.start, steps[:position]), members)
-                sides.append(_chained(map(list.__add__, proofs, self._of_failure(steps[position], members))))
+                before = Plan(plan.start, steps[:position])
+                failures = self._of_failure(before, steps[position], members)
+                sides.append(chained(map(list.__add__, self.of_members(before, members), failures)))
                 break
         # "Did he direct it?" is best answered from the other side too: by who did.
         last, earlier = steps[-1] if steps else None, steps[-2] if len(steps) > 1 else None
@@ -279,18 +306,17 @@ class Prover:
                 self.of_members(last.test.plan, others),
                 self.paths(others, reverse(path), INSTEAD_SHOWN),
             )
-            sides.append(_chained(proof + _rows(ways) for proof, ways in zip(proofs, found, strict=True)))
-        return _chained(sorted(sides, key=len))
+            sides.append(chained(proof + _rows(ways) for proof, ways in zip(proofs, found, strict=True)))
+        return chained(sorted(sides, key=len))
 
-    def _of_failure(self, step: Step, nodes: Ints) -> list[Rows]:
+    def _of_failure(self, before: Plan, step: Step, nodes: Ints) -> list[Rows]:
+        if self._executor.has_rows(before) or not isinstance(step, Where | Filter | OfType):
+            return [[] for _ in nodes]
         if isinstance(step, Where):
-            return self._of_condition(Where(step.path, step.test, not step.negate), nodes)
-        rows: list[Rows] = [[] for _ in nodes]
-        if isinstance(step, OfType):
-            hops = self._executor.classes.declarations(nodes)
-            for origin, row in zip(hops.origins.tolist(), hops.rows.tolist(), strict=True):
-                rows[origin].append(row)
-        return rows
+            return self._of_kept(before, Where(step.path, step.test, not step.negate), nodes)
+        return (
+            self._of_positions(nodes) if isinstance(step, OfType) else self._of_general(before, step, nodes)
+        )
 
 
 def path_instead(step: Where) -> Path:
@@ -324,10 +350,10 @@ def reverse(path: Path) -> Path:
 
 
 def _rows(ways: Iterable[tuple[Rows, int]]) -> Rows:
-    return _chained(rows for rows, _ in ways)
+    return chained(rows for rows, _ in ways)
 
 
-def _chained(proofs: Iterable[Rows]) -> Rows:
+def chained(proofs: Iterable[Rows]) -> Rows:
     return [row for rows in proofs for row in rows]
 
 

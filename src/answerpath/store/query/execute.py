@@ -1,237 +1,199 @@
-"""Running plans over whole sets at a time. A set is a sorted array of nodes."""
+"""Running any plan: its steps on sets go to `sets`, and those on expressions, with its end, to `rows`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from decimal import Decimal, localcontext
-from functools import partial
-from operator import mul
+from dataclasses import replace
 
 import numpy as np
 
 from answerpath.core.plan import (
     Aggregate,
+    Aggregation,
     Among,
-    Compare,
-    Contains,
+    Column,
+    Connection,
     Count,
+    Distinct,
     Exists,
+    Expression,
     Follow,
-    Having,
-    Instances,
     Nodes,
-    OfType,
-    Path,
     Plan,
     Start,
     Step,
+    Summary,
     Table,
-    Tally,
-    Top,
     Unite,
     Where,
 )
-from answerpath.core.terms import Kind, Term, number_key
-from answerpath.store.index.arrays import NOTHING, Flags, Floats, Ints, distinct, joined, locate
-from answerpath.store.query import walks
+from answerpath.core.terms import Kind, Term
+from answerpath.store.index.arrays import Ints, distinct, joined
 from answerpath.store.query.adjacency import Adjacency
 from answerpath.store.query.classes import Classes
-from answerpath.store.query.compare import OPERATORS, Values, against_any, compare, exactly
+from answerpath.store.query.connections import shortest_path
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
+from answerpath.store.query.rows.evaluate import Evaluator
+from answerpath.store.query.rows.frames import Binding, Frame
+from answerpath.store.query.rows.links import Domain
+from answerpath.store.query.rows.ordering import encoded, first_of_each
+from answerpath.store.query.rows.steps import apply_steps, grouped
+from answerpath.store.query.rows.tables import Block, overlap, tabulated, without_repeats
+from answerpath.store.query.rows.values import MISSING, Cells, Values
+from answerpath.store.query.sets import Reached, SetExecutor, is_aimed, last_move
 
 _MEMBERS_KEPT = 8_000_000
-_ENTRY_WEIGHT = 500  # what remembering a plan costs, in members
-_SUM_DIGITS = 200
-_SCALES = (Kind.NUMBER, Kind.DATE)
+_ENTRY_WEIGHT = 500
 
 
-@dataclass(frozen=True, slots=True)
-class Reached:
-    """A set, and its members best first if a ranking made it."""
-
-    nodes: Ints
-    ranking: Ints | None = None
-
-    @property
-    def ordered(self) -> Ints:
-        return self.nodes if self.ranking is None else self.ranking
-
-    def keeping(self, flags: Flags) -> "Reached":
-        nodes = self.nodes[flags]
-        return Reached(nodes, None if self.ranking is None else self.ranking[locate(nodes, self.ranking)[1]])
-
-
-class Executor:
-    """Remembers the sets of recent plans, so that a plan one step longer costs one step."""
-
+class Executor(SetExecutor):
     def __init__(self, adjacency: Adjacency, nodes: NodeTable, classes: Classes) -> None:
-        self.adjacency, self.nodes, self.classes = adjacency, nodes, classes
-        self._sets: Memo[tuple[Start, tuple[Step, ...]], Reached] = Memo(_MEMBERS_KEPT)
+        super().__init__(adjacency, nodes, classes)
+        self.evaluator = Evaluator(self)
+        self._domains: Memo[Plan, Domain] = Memo(_MEMBERS_KEPT)
+        self._answers: Memo[Plan, Values] = Memo(_MEMBERS_KEPT)
 
-    def reached(self, start: Start, steps: tuple[Step, ...]) -> Reached:
-        done = len(steps)
-        while (known := self._sets.get((start, steps[:done]))) is None and done:
-            done -= 1
-        reached = known or self._kept(start, (), Reached(self._start(start)))
-        for position in range(done, len(steps)):
-            reached = self._kept(start, steps[: position + 1], self._apply(start, reached, steps[position]))
-        return reached
+    def frame(self, start: Start, steps: tuple[Step, ...]) -> Frame:
+        """The members after these steps, none of which is a table."""
+        base = Plan(start, steps[: self._base(steps)])
+        return apply_steps(self.evaluator, self.frame_of(base), steps[len(base.steps) :])
 
-    def members(self, plan: Plan) -> Ints:
-        """The nodes in a plan's result."""
-        if plan.end is None:
-            return self.reached(plan.start, plan.steps).nodes
-        return self.nodes.find_all(self.terms(plan))
+    def frame_of(self, plan: Plan, nodes: Ints | None = None) -> Frame:
+        """A row for each member of a plan's set, or for each of these members."""
+        if nodes is not None:
+            domain = Domain(distinct(nodes), self.nodes)
+            return Frame(plan, len(nodes), {(): Binding(domain, None, domain.nodes.searchsorted(nodes))})
+        reached = self.reached(plan.start, plan.steps)
+        if (kept := self._domains.get(plan)) is None:
+            kept = Domain(reached.nodes, self.nodes, plan)
+            self._domains.keep(plan, kept, len(kept) + _ENTRY_WEIGHT)
+        if reached.ranking is None:
+            return Frame(plan, len(kept), {(): Binding(kept)})
+        slots = kept.nodes.searchsorted(reached.ranking)
+        return Frame(plan, len(kept), {(): Binding(kept, None, slots)}, ranks=np.arange(len(kept)))
 
-    def among(self, plan: Plan | None) -> Ints | None:
-        return None if plan is None else self.members(plan)
+    def blocks(self, plan: Plan) -> list[Block]:
+        """What a plan gives as rows, before any count. A set is one column, and groups are their keys."""
+        if isinstance(plan.end, Aggregate | Summary):
+            members, summary = by_facts(plan)
+            whole = grouped(self.evaluator, self.frame(members.start, members.steps), ())
+            return [tabulated(self.evaluator, whole, summary.columns)]
+        steps = (*plan.steps, plan.end) if isinstance(plan.end, Table) else plan.steps
+        place = next((at for at, step in enumerate(steps) if isinstance(step, Table)), len(steps))
+        frame = self.frame(plan.start, steps[:place])
+        columns: tuple[Expression, ...] = tuple(frame.groups.keys) if frame.groups else (Column(()),)
+        if place < len(steps) and isinstance(table := steps[place], Table):
+            columns = table.columns
+        blocks = [tabulated(self.evaluator, frame, columns)]
+        for step in steps[place + 1 :]:
+            match step:
+                case Distinct():
+                    blocks = without_repeats(blocks, self.nodes)
+                case Unite(other):
+                    blocks = without_repeats([*blocks, *self.blocks(other)], self.nodes)
+                case Where(_, Among(other), negate):
+                    blocks = overlap(blocks, self.blocks(other), self.nodes, not negate)
+        return blocks
 
     def terms(self, plan: Plan) -> list[Term]:
-        """A plan's answers."""
-        nodes = self.reached(plan.start, plan.steps).ordered
         match plan.end:
             case Count():
-                return [Term(str(len(nodes)), Kind.NUMBER)]
+                return [Term(str(self.size(plan)), Kind.NUMBER)]
             case Exists():
-                return [Term("true" if len(nodes) else "false", Kind.BOOLEAN)]
-            case Aggregate() as end:
-                return self._aggregate(nodes, end)
-            case Table(columns):
-                last = columns[-1]
-                if last.count:
-                    counts = walks.tally(self.adjacency, nodes, last.path, self.among(last.of))
-                    return [Term(str(count), Kind.NUMBER) for count in dict.fromkeys(counts.tolist())]
-                found = walks.pairs(self.adjacency, nodes, last.path, self.among(last.of))
-                nodes = distinct(joined([ends for _, ends in found]))
-        return self.nodes.terms(nodes)
+                return [Term("true" if self.size(plan) else "false", Kind.BOOLEAN)]
+            case Connection() as end:
+                if (path := shortest_path(self, plan, end)) is None:
+                    return []
+                return (
+                    [Term(str(len(path.rows)), Kind.NUMBER)] if end.length else self.nodes.terms(path.nodes)
+                )
+            case None if not self.has_rows(plan):
+                return self.nodes.terms(self.reached(plan.start, plan.steps).ordered)
+        values = self.answers(plan)
+        return [term for term in values.named(np.arange(len(values)), self.nodes)[0] if term]
 
-    def passes(self, test: Among | Compare | Contains, nodes: Ints) -> Flags:
-        match test:
-            case Among(plan):
-                return locate(self.members(plan), nodes)[1]
-            case Compare(_, value):
-                return self.compared(nodes, test, [value] if isinstance(value, Term) else self.terms(value))
-            case Contains(text):
-                wanted = text.casefold()
-                flags: Flags = self.nodes.column(nodes, "kinds") <= Kind.TEXT
-                flags[flags] = [wanted in name.casefold() for name in self.nodes.names(nodes[flags])]
-                return flags
+    def size(self, plan: Plan) -> int:
+        """How many members, groups or rows there are before a plan's end."""
+        if not self.has_rows(plan):
+            return len(self.reached(plan.start, plan.steps).nodes)
+        if any(isinstance(step, Table) for step in plan.steps):
+            return sum(block.frame.size for block in self.blocks(Plan(plan.start, plan.steps)))
+        return self.frame(plan.start, plan.steps).size
 
-    def compared(self, nodes: Ints, test: Compare, bounds: Sequence[Term]) -> Flags:
-        """What is neither number nor date can only be the same node as another, or not."""
-        values = Values.of_nodes(self.nodes, nodes)
-        flags = compare(values, test.operator, Values.of_terms(bounds))
-        if len(long := values.rounded()):
-            numbers = exactly(self.nodes.terms(nodes[long]))
-            flags[long] = against_any(numbers, test.operator, exactly(bounds))
-        others = {term for term in bounds if term.kind not in _SCALES}
-        if others and test.operator in ("=", "!="):
-            same = locate(self.nodes.find_all(list(others)), nodes)[1]
-            flags |= same if test.operator == "=" else ~same | (len(others) > 1)
-        return flags
+    def members(self, plan: Plan) -> Ints:
+        if plan.end is None:
+            return self.reached(plan.start, plan.steps).nodes
+        return distinct(self._held(self.answers(plan)))
 
-    def keys(self, nodes: Ints, lowest: bool = False) -> Floats:
-        """Scores by which the highest (or lowest) number or date comes first."""
-        values = Values.of_nodes(self.nodes, nodes)
-        keys = values.keys()
-        if len(long := values.rounded()):  # use ranks, in which the last digits break ties
-            ranks = np.unique(exactly(self.nodes.terms(nodes[long])), return_inverse=True)[1]
-            known = ~np.isnan(keys)
-            keys[known] = np.unique(keys[known], return_inverse=True)[1]
-            keys[long] += ranks / len(long)
-        return -keys if lowest else keys
+    def answers(self, plan: Plan) -> Values:
+        if (known := self._answers.get(plan)) is None:
+            known = self._last_column(plan)
+            self._answers.keep(plan, known, len(known) + _ENTRY_WEIGHT)
+        return known
 
-    def _kept(self, start: Start, steps: tuple[Step, ...], reached: Reached) -> Reached:
-        return self._sets.keep((start, steps), reached, len(reached.nodes) + _ENTRY_WEIGHT)
+    def _last_column(self, plan: Plan) -> Values:
+        if isinstance(plan.end, Count | Exists | Connection):
+            return Values.of_terms(self.terms(plan), self.nodes)
+        if plan.end is None and not self.has_rows(plan):
+            place = last_move(plan.steps) - 1
+            step = plan.steps[place] if place >= 0 else None
+            if isinstance(step, Follow) and step.path and not step.repeat and self.units(step.path[-1]):
+                before = Plan(plan.start, plan.steps[:place]).then(Follow(step.path[:-1]))
+                plan = before.ending(Table((Column(step.path[-1:], plan),)))  # the facts hold the units
+        first, *others = (_different(block.cells[-1]) for block in self.blocks(plan))
+        for other in others:
+            first = _different(Cells.of(first.joined(other)))
+        return first
 
-    def _start(self, start: Start) -> Ints:
-        match start:
-            case Nodes(terms):
-                return self.nodes.find_all(terms)
-            case Instances(type_id):
-                return self.classes.instances(type_id)
-            case Having(edge):
-                return self.adjacency.heads(edge)
+    def _through_rows(self, start: Start, steps: tuple[Step, ...]) -> Reached:
+        if self.has_rows(Plan(start, steps)):
+            nodes = self._held(self.answers(Plan(start, steps)))
+            return Reached(distinct(nodes), nodes)
+        frame = self.frame(start, steps)
+        nodes = frame.bound[()].nodes()
+        return Reached(nodes) if frame.ranks is None else Reached(np.sort(nodes), nodes)
 
-    def _apply(self, start: Start, reached: Reached, step: Step) -> Reached:
-        if isinstance(step, Unite):
-            return Reached(distinct(joined([reached.nodes, self.members(step.plan)])))
-        if not len(reached.nodes):
-            return reached
-        match step:
-            case Follow():
-                nodes = self._follow(reached.nodes, step)
-                if step.others and isinstance(start, Nodes):
-                    nodes = nodes[~locate(self.reached(start, ()).nodes, nodes)[1]]
-                return Reached(nodes)
-            case OfType(type_id):
-                return reached.keeping(self.classes.are(reached.nodes, type_id))
-            case Where():
-                return reached.keeping(self._where(reached.nodes, step) ^ step.negate)
-            case Top():
-                return self._top(reached.nodes, step)
+    def _held(self, values: Values) -> Ints:
+        """The nodes among some different values, in their order."""
+        nodes = np.full(len(values), -1, np.int32) if values.nodes is None else values.nodes.astype(np.int32)
+        computed = np.flatnonzero(nodes < 0)
+        found = (self.nodes.find(term) if term else None for term in values.named(computed, self.nodes)[0])
+        nodes[computed] = [-1 if node is None else node for node in found]
+        nodes = nodes[nodes >= 0]
+        return joined([nodes[first_of_each(nodes)]])
 
-    def _follow(self, nodes: Ints, step: Follow) -> Ints:
-        if is_aimed(step):
-            return distinct(
-                walks.hops_to(self.adjacency, nodes, step.path[0], self.nodes.find_all(step.to)).targets
-            )
-        if step.repeat:
-            return distinct(joined(list(walks.levels(self.adjacency, nodes, step.path))))
-        return walks.reach(self.adjacency, nodes, step.path)
-
-    def _where(self, nodes: Ints, step: Where) -> Flags:
-        test = step.test
-        if isinstance(test, Tally):
-            counts = walks.tally(self.adjacency, nodes, step.path, self.among(test.of))
-            flags: Flags = OPERATORS[test.operator](counts, test.count)
-            return flags
-        if isinstance(test, Among) and is_reversible(step.path):
-            goals = self.members(test.plan)
-            if len(goals) < len(nodes) and len(step.path) == 1:
-                return locate(self.adjacency.step(goals, step.path[0].reversed()), nodes)[1]
-        return walks.leading_to(
-            self.adjacency, nodes, step.path, partial(self.passes, test) if test else None
-        )
-
-    def _top(self, nodes: Ints, step: Top) -> Reached:
-        if step.by_count:
-            counts = walks.tally(self.adjacency, nodes, step.path, self.among(step.of))
-            scores = counts * (-1.0 if step.lowest else 1.0)
-        else:
-            scores = walks.best_score(
-                self.adjacency, nodes, step.path, partial(self.keys, lowest=step.lowest)
-            )
-        known = scores[~np.isnan(scores)]
-        if step.k < 1 or not len(known):
-            return Reached(NOTHING)
-        place = max(0, len(known) - step.k)
-        kept = np.flatnonzero(scores >= np.partition(known, place)[place])
-        return Reached(nodes[kept], nodes[kept[np.argsort(-scores[kept], kind="stable")]])
-
-    def _aggregate(self, nodes: Ints, end: Aggregate) -> list[Term]:
-        if end.function in ("minimum", "maximum"):
-            ends = walks.reach(self.adjacency, nodes, end.path)
-            keys = self.keys(ends, lowest=end.function == "minimum")
-            return [] if np.isnan(keys).all() else [self.nodes.term(int(ends[np.nanargmax(keys)]))]
-        total, count = Decimal(0), 0
-        with localcontext(prec=_SUM_DIGITS):  # sums are exact: 0.1 and 0.2 make 0.3
-            for _, ends in walks.pairs(self.adjacency, nodes, end.path):
-                values = Values.of_nodes(self.nodes, ends)
-                numbers = ends[(values.kinds == Kind.NUMBER) & np.isfinite(values.magnitudes)]
-                count += len(numbers)
-                numbers, times = np.unique_counts(numbers)
-                total += sum(map(mul, exactly(self.nodes.terms(numbers)), times.tolist()))
-            if end.function == "sum":
-                return [Term(number_key(total), Kind.NUMBER)]
-            return [Term(number_key(float(total / count)), Kind.NUMBER)] if count else []
+    def _base(self, steps: tuple[Step, ...]) -> int:
+        """How many steps make the set that a frame starts from. Its links outlast any one filter."""
+        return last_move(steps)
 
 
-def is_aimed(step: Follow) -> bool:
-    """Whether `to` applies."""
-    return bool(step.to and len(step.path) == 1 and step.path[0].qualifier)
+def by_facts(plan: Plan) -> tuple[Plan, Summary]:
+    """A plan's members and its summary.
+
+    A set holds each value once, so an aggregate of the values that a step reached is taken over that step's
+    facts: two prices of 5 make 10.
+    """
+    members = Plan(plan.start, plan.steps)
+    summary = plan.end.general() if isinstance(plan.end, Aggregate) else plan.end
+    assert isinstance(summary, Summary)
+    place = last_move(plan.steps) - 1
+    step, after = plan.steps[place] if place >= 0 else None, plan.steps[place + 1 :]
+    own = [
+        c for c in summary.columns if isinstance(c, Aggregation) and c == Aggregation(c.function, Column(()))
+    ]
+    if not (isinstance(step, Follow) and step.path and len(own) == len(summary.columns)):
+        return members, summary
+    if step.repeat or not all(isinstance(later, Where) for later in after):
+        return members, summary
+    if any(column.function == "count" for column in own):
+        return members, summary
+    edge, before = step.path[-1], Plan(plan.start, plan.steps[:place])
+    before = before.then(Follow(step.path[:-1])) if step.path[:-1] else before
+    where = Where((replace(edge, qualifier=""),), Among(Plan(Nodes(step.to)))) if is_aimed(step) else None
+    column = Column((edge,), members if after or step.others else None)
+    return before, replace(summary, columns=tuple(Aggregation(c.function, column, where) for c in own))
 
 
-def is_reversible(path: Path) -> bool:
-    """A qualified edge cannot be walked back from the property's value."""
-    return not any(edge.qualifier for edge in path)
+def _different(cells: Cells) -> Values:
+    """Each value that is there once, in the order of the rows."""
+    codes, values = encoded(cells)
+    codes = codes[first_of_each(codes)]
+    return values.take(codes[values.kinds[codes] != MISSING])

@@ -93,11 +93,11 @@ class StoredGraph:
         adjacency = self._adjacency
         if edge.qualifier:
             targets, fans = np.unique_counts(adjacency.hops(adjacency.heads(edge), edge).targets)
-            size = len(targets)
+            size, every = len(targets), [targets]
             sample, fans = targets[_sample(size)], fans[_sample(size)]
         else:
             most, rest = adjacency.heads_in_two(edge.reversed())
-            size = len(most) + len(rest)
+            size, every = len(most) + len(rest), [most, rest]
             chosen = _sample(size)
             sample = np.append(
                 most[chosen[chosen < len(most)]], rest[chosen[chosen >= len(most)] - len(most)]
@@ -115,6 +115,11 @@ class StoredGraph:
             types=reached.types,
             onward=reached.edges,
             examples=best_examples(zip(self._nodes.names(sample[best]), fans[best].tolist(), strict=True)),
+            kinds=frozenset(
+                Kind(kind)
+                for nodes in every
+                for kind in np.bincount(self._nodes.column(nodes, "kinds")).nonzero()[0].tolist()
+            ),
         )
 
     def _explore(self, plan: Plan) -> Frontier:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from answerpath.core.plan import Edge, Path
+from answerpath.runtime.budget import check_time
 from answerpath.store.index.arrays import NOTHING, Flags, Floats, Ints, distinct, high, locate, low, pack
 from answerpath.store.query.adjacency import Adjacency, Hops
 
@@ -21,6 +22,7 @@ def levels(adjacency: Adjacency, nodes: Ints, path: Path) -> Iterator[Ints]:
     """The nodes first reached by walking a path once, twice, and so on."""
     seen = np.zeros(adjacency.node_count, np.bool_)
     while True:
+        check_time()
         nodes = reach(adjacency, nodes, path)
         nodes = nodes[~seen[nodes]]
         if not len(nodes):
@@ -85,6 +87,7 @@ def tally(adjacency: Adjacency, nodes: Ints, path: Path, among: Ints | None) -> 
 
 
 def _pairs(adjacency: Adjacency, origins: Ints, ends: Ints, path: Path) -> Iterator[tuple[Ints, Ints]]:
+    check_time()
     if not path:
         yield origins, ends
     elif not len(ends):

@@ -12,9 +12,11 @@ from answerpath.core.terms import Fact, Term
 from answerpath.store.index.arrays import NOTHING, Ints
 from answerpath.store.query.adjacency import Adjacency, Hops
 from answerpath.store.query.classes import Classes
-from answerpath.store.query.compare import Values
-from answerpath.store.query.execute import Executor, Reached
+from answerpath.store.query.compare import Measures
+from answerpath.store.query.execute import Executor
 from answerpath.store.query.nodes import NodeTable
+from answerpath.store.query.rows.values import Values
+from answerpath.store.query.sets import Reached
 from answerpath.store.remote.requests import ResultSets
 from answerpath.store.remote.survey import Survey
 
@@ -112,7 +114,7 @@ class _Nodes(NodeTable):
         return self._survey.relation_name(relation)
 
     def column(self, nodes: Ints, name: str) -> NDArray[Any]:
-        column: NDArray[Any] = getattr(Values.of_terms(self.terms(nodes)), name)
+        column: NDArray[Any] = getattr(Measures.of_terms(self.terms(nodes)), name)
         return column
 
     def fact(self, row: int) -> Fact:
@@ -143,3 +145,11 @@ class Fragment(Executor):
 
     def terms(self, plan: Plan) -> list[Term]:
         return super().terms(plan) if isinstance(plan.end, Table) else list(self._results.get(plan, ()))
+
+    def answers(self, plan: Plan) -> Values:
+        if isinstance(plan.end, Table):
+            return super().answers(plan)
+        return Values.of_terms(self.terms(plan), self.nodes)
+
+    def _base(self, steps: tuple[Step, ...]) -> int:
+        return len(steps)

@@ -8,7 +8,9 @@ from collections.abc import Callable
 
 from answerpath.core.plan import (
     Aggregate,
+    Aggregation,
     Among,
+    Column,
     Compare,
     Contains,
     Edge,
@@ -55,6 +57,8 @@ class Needs:
         if proofs:
             self.of_members(members, members)
         for column in table.columns:
+            column = column.value if isinstance(column, Aggregation) and column.value else column
+            assert isinstance(column, Column)
             ends = self._along(members, column.path)
             if column.of:
                 self._of_other(column.of, ends)

@@ -8,7 +8,7 @@ examples:
 
 import argparse
 
-from answerpath.core.plan.text import SYNTAX
+from answerpath.core.plan.syntax import SYNTAX
 from answerpath.interfaces.cli import options
 from answerpath.interfaces.cli.output.answers import report
 

@@ -1,0 +1,149 @@
+"""Arithmetic and functions on columns. Decimals stay exact while a float can hold all their digits."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from answerpath.core.plan import Arithmetic, Call, Convert
+from answerpath.core.plan.kinds import KindError
+from answerpath.core.terms import Kind, Term
+from answerpath.language.numbers import find_numbers
+from answerpath.store.index.arrays import Floats
+from answerpath.store.query.nodes import NodeTable
+from answerpath.store.query.rows import calendars
+from answerpath.store.query.rows.units import harmonised, in_units_of, unit_named
+from answerpath.store.query.rows.values import UNKNOWN, Cells, Values, aligned
+
+_MOST_PLACES = 12
+_ROUNDING = {"floor": np.floor, "ceiling": np.ceil, "absolute": np.abs}
+
+
+def today() -> date:
+    return date.today()
+
+
+def calculated(expression: Arithmetic, left: Cells, right: Cells) -> Cells:
+    sign, texts = expression.sign, (expression.left.text(), expression.right.text())
+    if sign in "+-" and (left.values.has_dates or right.values.has_dates):
+        first, second, codes = aligned(left, right)
+        if first.has_dates or second.has_dates:
+            return Cells(_with_dates(sign, first, second, texts), codes, left.size)
+    first, second, codes = aligned(*(side.with_values(side.values.numbers) for side in (left, right)))
+    with np.errstate(all="ignore"):
+        values = (
+            _added(sign, first, second, texts) if sign in "+-" else _multiplied(sign, first, second, texts)
+        )
+    return Cells(values, codes, left.size)
+
+
+def _with_dates(sign: str, left: Values, right: Values, texts: tuple[str, str]) -> Values:
+    if sign == "-" and right.has_dates:
+        return calendars.difference(left, right)
+    (dates, _), (by, text) = sorted(
+        zip((left, right), texts, strict=True), key=lambda side: not side[0].has_dates
+    )
+    return calendars.moved(dates, harmonised(by, text), 1 if sign == "+" else -1, text)
+
+
+def _added(sign: str, left: Values, right: Values, texts: tuple[str, str]) -> Values:
+    right = in_units_of(right, left, "add" if sign == "+" else "subtract", texts)
+    places = None if left.scale is None or right.scale is None else max(left.scale, right.scale)
+    total = left.magnitudes + right.magnitudes if sign == "+" else left.magnitudes - right.magnitudes
+    return _numbers(total, places, right if left.units == (None,) else left)
+
+
+def _multiplied(sign: str, left: Values, right: Values, texts: tuple[str, str]) -> Values:
+    """A bare factor keeps the other's unit, and a percentage is such a factor. Two units make none."""
+    left, right = _as_factor(left, right), _as_factor(right, left)
+    model: Values | None = left if right.units == (None,) else right if left.units == (None,) else None
+    if model is None or (sign == "/" and model is right):
+        left, right, model = harmonised(left, texts[0]), harmonised(right, texts[1]), None
+        if sign == "/" and left.unit and right.unit and left.unit.dimension == right.unit.dimension:
+            right = in_units_of(right, left, "divide", texts)
+    scales = None if left.scale is None or right.scale is None else (left.scale, right.scale)
+    if sign == "*":
+        return _numbers(left.magnitudes * right.magnitudes, scales and sum(scales), model)
+    above, below = left.magnitudes, right.magnitudes
+    if scales and max(scales):  # 0.3 / 0.1 is 3
+        above, below = np.rint(above * 10 ** max(scales)), np.rint(below * 10 ** max(scales))
+    return _numbers(np.where(below == 0, np.nan, above / below), UNKNOWN, model)
+
+
+def _as_factor(values: Values, other: Values) -> Values:
+    """Beside an amount, 20 % is 0.2. Beside a bare number it stays as written, as in `discount / 100`."""
+    if not (
+        values.unit and values.unit.dimension == "share" and (values.is_written or other.units != (None,))
+    ):
+        return values
+    return Values(values.magnitudes / 100, places=None if values.scale is None else values.scale + 2)
+
+
+def _numbers(magnitudes: Floats, places: int | None, model: Values | None) -> Values:
+    if places is not None and places > _MOST_PLACES:
+        places = None
+    if places is not None and places > 0:
+        magnitudes.round(places, out=magnitudes)
+    if places is None:
+        magnitudes[np.isinf(magnitudes)] = np.nan
+    if model is None:
+        return Values(magnitudes, places=places)
+    codes = None if model.unit_codes is None else np.broadcast_to(model.unit_codes, magnitudes.shape)
+    return Values(magnitudes, units=model.units, unit_codes=codes, places=places)
+
+
+def converted(expression: Convert, cells: Cells) -> Cells:
+    values = cells.dense() if cells.values.unit_codes is not None else cells.values
+    if values.units == (None,) and not np.isnan(values.numbers.magnitudes).all():
+        raise KindError(
+            f"{expression.value.text()} has no known unit, so it cannot be put in {expression.unit}"
+        )
+    model = Values(np.ones(1), units=(unit_named(expression.unit),))
+    result = in_units_of(
+        values.numbers, model, "convert between", ("the unit asked for", expression.value.text())
+    )
+    return Cells(result, cells.codes if values is cells.values else None, cells.size)
+
+
+def called(call: Call, arguments: list[Cells], size: int, table: NodeTable) -> Cells:
+    """Any function but `position`, which is of the member itself."""
+    name = call.function
+    if name == "today":
+        return Cells(Values.of_terms([Term(today().isoformat(), Kind.DATE)]), None, size)
+    if name == "either":
+        first, second = (argument.compact() for argument in arguments)
+        codes = np.where(first.present(), first.entries(), second.entries() + len(first.values))
+        return Cells(first.values.joined(second.values), codes, size)
+    if len(arguments) == 2:
+        left, right, entries = aligned(*arguments)
+        if name == "round":
+            return Cells(_rounded(left.numbers, np.rint(right.numbers.magnitudes)), entries, size)
+        return Cells(
+            calendars.whole_periods(left, right, 12 if name == "years_between" else 1), entries, size
+        )
+    cells = arguments[0].compact()
+    return cells.with_values(_of_one(name, cells.values, table))
+
+
+def _of_one(name: str, values: Values, table: NodeTable) -> Values:
+    if name == "round":
+        return _rounded(values.numbers, np.zeros(1))
+    if name in _ROUNDING:
+        return replace(values.numbers, magnitudes=_ROUNDING[name](values.numbers.magnitudes), distinct=False)
+    if name not in ("length", "number"):
+        return calendars.part_of(values, name)
+    _, names = values.named(np.arange(len(values)), table)
+    if name == "length":
+        return Values(np.array([np.nan if text is None else len(text) for text in names], np.float64))
+    found = (next(find_numbers(text), None) if text else None for text in names)
+    magnitudes = np.array([float(one.value) if one else np.nan for one in found], np.float64)
+    return Values(np.where(values.is_named, magnitudes, values.numbers.magnitudes))
+
+
+def _rounded(values: Values, places: Floats) -> Values:
+    """Halves go away from zero, as on paper: 2.5 is 3, and 1.005 to two places is 1.01."""
+    with np.errstate(all="ignore"):
+        up, down = 10.0 ** places.clip(0, 15), 10.0 ** (-places).clip(0, 300)
+        scaled = np.abs(values.magnitudes) * up / down
+        rounded = np.floor(np.where(scaled < 1e9, scaled.round(6), scaled) + 0.5) * down / up
+    return _numbers(np.copysign(rounded, values.magnitudes), UNKNOWN, values)
