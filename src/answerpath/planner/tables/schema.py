@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from answerpath.core.plan import Edge
+from answerpath.core.terms import Kind
 from answerpath.planner.tables.sketch import Item
 
 ColumnKind = Literal["text", "number", "date", "truth", "link"]
@@ -23,6 +24,9 @@ class ColumnInfo:
     is_name: bool = False  # whether it is what the rows are called
     many: bool = False  # whether a row may have several values
     unit: str = ""
+    holds: Kind = Kind.TEXT  # how most of its values are stored: a CSV file's text cells are entities
+    is_shared: bool = False  # whether rows of other tables have this relation too
+    is_unique: bool = False  # whether no two of the rows that were looked at have the same value
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,7 @@ class TableInfo:
     name: str
     size: int
     columns: tuple[ColumnInfo, ...]
+    twins: tuple[str, ...] = ()  # the other tables that some of its rows are in too
 
 
 Tables = Mapping[str, TableInfo]
