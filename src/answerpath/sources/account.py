@@ -45,9 +45,14 @@ def describe(reading: Account) -> list[str]:
 
 def _part(part: Account, linked: set[str]) -> Iterator[str]:
     shape: str = part["shape"]
-    if shape in ("table", "nodes"):
-        yield f"a table of {part['type']}" if shape == "table" else "nodes"
+    if shape in ("table", "rows", "nodes"):
+        yield "nodes" if shape == "nodes" else f"a table of {part['type']}"
         yield f"id: {part['id'] or 'none'}; name: {part['name'] or 'none'}"
+        for key in part.get("references", ()):
+            columns = "" if key["columns"] == [key["relation"]] else f" ({', '.join(key['columns'])})"
+            yield f"link: {key['relation']}{columns} to {key['to']}, as declared"
+    elif shape == "empty":
+        yield "a table with no rows"
     elif shape == "documents":
         yield "a document for each row"
         yield f"text: {part['text']}; id: {part['id'] or 'none'}; title: {part['name'] or 'none'}"

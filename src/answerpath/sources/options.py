@@ -8,7 +8,7 @@ from typing import Any
 from answerpath.core.errors import InputError
 
 FORMATS = (
-    *("csv", "json", "jsonl", "xlsx", "parquet", "graphml"),
+    *("csv", "json", "jsonl", "xlsx", "parquet", "sqlite", "graphml"),
     *("turtle", "ntriples", "nquads", "trig", "rdfxml", "jsonld"),
     *("text", "markdown", "html", "pdf", "docx"),
 )

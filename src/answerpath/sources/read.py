@@ -56,6 +56,10 @@ def _facts(path: Path, reading: Reading) -> Iterator[pa.RecordBatch]:
 
         grids = read_delimited(content, reading, DELIMITER_OF.get(suffix, ""))
         yield from read_grids((with_header_file(grid, path, reading) for grid in grids), reading)
+    elif format == "sqlite":
+        from answerpath.sources.formats.sqlite.rows import read_sqlite
+
+        yield from read_sqlite(path, content, reading)
     elif format == "jsonl":
         from answerpath.sources.formats.json_records import read_json_lines
 

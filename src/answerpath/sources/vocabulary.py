@@ -67,6 +67,7 @@ NAMING_ROLES = (Role.LABEL, Role.ALIAS, Role.DESCRIPTION)
 
 # The relations that a table's rows are given, whatever its columns are called.
 NAME, IS_A = "name", "is_a"
+ROW_NAME = "row_name"  # in a database, where the column that names a row stays a relation of its own
 # The likeliest first. The first three count before `<table> name`.
 NAME_WORDS = (
     *(

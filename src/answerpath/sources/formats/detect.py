@@ -7,7 +7,10 @@ from answerpath.sources.documents import BINARY_SUFFIXES, TEXT_SUFFIXES
 
 RDF_FORMATS = ("turtle", "ntriples", "nquads", "trig", "rdfxml", "jsonld")
 DELIMITER_OF = {".tsv": "\t", ".tab": "\t", ".psv": "|"}
+SQLITE_MAGIC = b"SQLite format 3\0"
+SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".db3")
 SUFFIXES = {
+    **dict.fromkeys(SQLITE_SUFFIXES, "sqlite"),
     **TEXT_SUFFIXES,
     **BINARY_SUFFIXES,
     **dict.fromkeys((".csv", *DELIMITER_OF), "csv"),
@@ -34,6 +37,10 @@ _LONGEST_CELL = 60  # mean characters in a cell of a table that is saved as .txt
 def detect(suffix: str, start: bytes) -> str | None:
     """The format, or None if the file is of no kind that can be read."""
     named = SUFFIXES.get(suffix)
+    if start.startswith(SQLITE_MAGIC):
+        return "sqlite"
+    if named == "sqlite" and b"\0" not in start[:_HEAD_BYTES]:  # text that is only called a database
+        named = None
     if start.startswith(b"%PDF-"):
         return "pdf"
     if start.startswith(b"PAR1") and b"\0" in start[:4096]:
@@ -62,7 +69,7 @@ def detect(suffix: str, start: bytes) -> str | None:
         return "json"
     if _is_delimited(text, complete=len(start) <= _HEAD_BYTES):
         return "csv"
-    return named or ("text" if not suffix and b"\0" not in head else None)
+    return SUFFIXES.get(suffix) or ("text" if not suffix and b"\0" not in head else None)
 
 
 def _is_delimited(text: str, *, complete: bool) -> bool:

@@ -173,18 +173,30 @@ def _plain_decimals(cells: pa.Array, reading: Reading) -> Typed | None:
         return None
     if not pc.any(pc.match_substring_regex(cells, r"\.(\d{1,2}|\d{4,})$")).as_py():
         return None
+    return _uniform(without_trailing_zeros(cells), Kind.NUMBER)
+
+
+def without_trailing_zeros(cells: pa.Array) -> pa.Array:
+    """The keys of numbers that are written with digits and at most a sign and a point."""
     keys = pc.if_else(pc.match_substring(cells, "."), pc.ascii_rtrim(pc.ascii_rtrim(cells, "0"), "."), cells)
-    return _uniform(pc.if_else(pc.equal(keys, "-0"), "0", keys), Kind.NUMBER)
+    return pc.if_else(pc.equal(keys, "-0"), "0", keys)
 
 
-def _plain_dates(cells: pa.Array) -> Typed | None:
-    """The quick way with dates in ISO 8601."""
+def iso_dates(cells: pa.Array) -> pa.Array | None:
+    """The keys, if every cell is a date in ISO 8601."""
     if not _all_match(cells, r"^[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?Z?)?$"):
         return None
     keys = pc.replace_substring(pc.utf8_slice_codeunits(cells, 0, len("1995-12-15T20:30:00")), " ", "T")
     try:
         keys.cast(pa.timestamp("s"))
     except pa.ArrowInvalid:
+        return None
+    return keys
+
+
+def _plain_dates(cells: pa.Array) -> Typed | None:
+    """The quick way with dates in ISO 8601."""
+    if (keys := iso_dates(cells)) is None:
         return None
     days = pc.replace_substring(keys, "T00:00:00", "")
     return _uniform(keys if pc.any(pc.match_substring(days, "T")).as_py() else days, Kind.DATE)

@@ -1,0 +1,1 @@
+"""SQLite files: each table is a type, each row an entity, each column a relation."""
