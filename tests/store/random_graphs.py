@@ -4,19 +4,36 @@ from random import Random
 
 from answerpath.core.plan import (
     Aggregate,
+    Aggregation,
     Among,
+    And,
+    Arithmetic,
+    Best,
+    Between,
     Column,
     Compare,
+    Compared,
+    Connection,
+    Constant,
     Contains,
     Count,
     Edge,
     Exists,
+    Filter,
     Follow,
+    Group,
     Having,
     Instances,
+    Missing,
     Nodes,
+    Not,
     OfType,
+    Or,
+    Order,
     Plan,
+    Slice,
+    SortKey,
+    Summary,
     Table,
     Tally,
     Top,
@@ -150,9 +167,15 @@ class RandomPlans:
         return Follow((edge,), to=self._entities(6))
 
     def _aggregate(self):
+        function = self._random.choice(["sum", "average", "minimum", "maximum"])
         return Aggregate(
-            self._random.choice(["sum", "average", "minimum", "maximum"]), self._path(values=True)
+            function, self._numbers() if function in ("sum", "average") else self._path(values=True)
         )
+
+    def _numbers(self):
+        random = self._random
+        last = random.choice([Edge("size"), Edge("size"), Edge("owns", random.random() < 0.5, "share")])
+        return (*(self._link() for _ in range(random.choice([0, 0, 1, 1, 2]))), last)
 
     def _of(self, depth):
         return self.open_plan(depth + 1) if depth < 2 and self._random.random() < 0.3 else None
@@ -180,3 +203,95 @@ class RandomPlans:
         relation = "unknown" if random.random() < 0.01 else random.choice(LINKS)
         qualifier = "via" if relation == "owns" and random.random() < 0.25 else ""
         return Edge(relation, random.random() < 0.5, qualifier)
+
+
+class GeneralPlans(RandomPlans):
+    """Plans with expressions, joined conditions, groups, order and connections."""
+
+    def plan(self):
+        random, steps = self._random, []
+        start = random.choice([Having(Edge(random.choice(LINKS))), self._start()])
+        if random.random() < 0.15:
+            via = tuple(
+                Edge(name, random.random() < 0.3) for name in random.sample(LINKS, random.randint(0, 2))
+            )
+            ends = (Nodes(self._entities(random.randint(1, 2))) for _ in range(2))
+            return Plan(next(ends), (), Connection(Plan(next(ends)), via, random.random() < 0.6, length=True))
+        steps += [self._step(1)] * (random.random() < 0.2)
+        steps += [Filter(self._joined())] * (random.random() < 0.6)
+        if random.random() < 0.35:
+            keys = tuple(dict.fromkeys(self._key() for _ in range(random.randint(1, 2))))
+            steps.append(Group(keys))
+            steps += [Filter(self._compared(self._aggregation()))] * (random.random() < 0.3)
+            steps += self._ranking(self._aggregation)
+            return Plan(start, tuple(steps), random.choice([Count(), Table((*keys, self._aggregation()))]))
+        steps += self._ranking(self._key)
+        table = Table((Column(()), self._key(), self._number()))
+        summary = Summary((self._aggregation(), self._aggregation()))
+        return Plan(start, tuple(steps), random.choice([None, None, Count(), table, table, summary]))
+
+    def _ranking(self, key):
+        random = self._random
+        order = Order(tuple(SortKey(key(), random.random() < 0.5) for _ in range(random.randint(1, 2))))
+        part = Slice(random.choice(["first", "last", "skip", "nth"]), random.randint(1, 3))
+        return random.choice([[], [], [order], [order, part], [Best(key(), random.random() < 0.5, part.n)]])
+
+    def _key(self):
+        return (
+            self._number()
+            if self._random.random() < 0.4
+            else Column(self._path(values=self._random.random() < 0.6))
+        )
+
+    def _number(self, depth=0):
+        random, chance = self._random, self._random.random()
+        if chance < 0.25 and depth < 2:
+            return Arithmetic(random.choice("+-*"), self._number(depth + 1), self._operand(depth + 1))
+        return self._aggregation(exact=True) if chance < 0.45 and depth < 1 else Column(self._numbers())
+
+    def _operand(self, depth):
+        return (
+            self._number(depth)
+            if self._random.random() < 0.6
+            else Constant(self._random.choice(VALUES["size"]))
+        )
+
+    def _aggregation(self, *, exact=False):
+        """An `exact` one has no more digits than engines agree on."""
+        random = self._random
+        function = random.choice(
+            ["count", "count", "sum", "median", "minimum", "maximum", *["average"] * (not exact)]
+        )
+        value = Column(self._path(empty=0.3)) if function == "count" else self._number(1)
+        where = self._joined(2) if random.random() < 0.25 else None
+        return Aggregation(function, value, where, distinct=random.random() < 0.2)
+
+    def _compared(self, value):
+        return Compared(self._random.choice(OPERATORS), value, Constant(self._random.choice(VALUES["size"])))
+
+    def _joined(self, depth=0):
+        random = self._random
+        kinds = ["where", "compared", "between", "missing"] + ["and", "and", "shared", "or", "not"] * (
+            depth < 2
+        )
+        match random.choice(kinds):
+            case "and" | "or" as word:
+                return (And if word == "and" else Or)((self._joined(depth + 1), self._joined(depth + 1)))
+            case "shared":
+                link, conditions = self._link(), (self._condition(2) for _ in range(2))
+                return And(
+                    tuple(Where((link, *path), test, random.random() < 0.2) for path, test in conditions)
+                )
+            case "not":
+                return Not(self._joined(depth + 1))
+            case "compared" if random.random() < 0.3:
+                return Compared(
+                    random.choice(OPERATORS), Column((Edge("born"),)), Column((self._link(), Edge("born")))
+                )
+            case "compared":
+                return Compared(random.choice(OPERATORS), self._number(depth), self._operand(1))
+            case "between":
+                return Between(self._number(depth), Constant(number(0)), self._operand(1))
+            case "missing":
+                return Missing(Arithmetic("/", self._number(1), self._operand(1)))
+        return Where(*self._condition(2), negate=random.random() < 0.3)

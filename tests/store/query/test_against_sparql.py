@@ -1,25 +1,39 @@
 """The executor, on random graphs and plans, against SPARQL in pyoxigraph."""
 
 from collections import Counter
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from random import Random
-from typing import get_args
 
 import pytest
 
 from answerpath.core import plan as operators
 from answerpath.core.graph import Graph
-from answerpath.core.plan import Edge, Follow, Instances, Nodes, OfType, Plan, Table, Top, Where
+from answerpath.core.plan import (
+    Connection,
+    Edge,
+    Follow,
+    Instances,
+    Nodes,
+    OfType,
+    Order,
+    Plan,
+    Summary,
+    Table,
+    Top,
+    Where,
+)
 from answerpath.core.terms import Term
 from answerpath.store import lazy
 from answerpath.store.index import stack
 from answerpath.store.query import walks
 from tests.store.building import source, stored
-from tests.store.random_graphs import ENTITIES, LABELS, TYPES, RandomPlans, random_graph
+from tests.store.random_graphs import ENTITIES, LABELS, TYPES, GeneralPlans, RandomPlans, random_graph
 from tests.store.reference import Reference, comparable
 
 SEEDS = range(9)
 PLANS = 120
+GENERAL_PLANS = 50
 
 
 @dataclass
@@ -32,6 +46,10 @@ class Case:
     def plans(self, count=PLANS, **options):
         plans = RandomPlans(self.seed, **options)
         return [plans.plan() for _ in range(count)]
+
+    def general_plans(self):
+        plans = GeneralPlans(self.seed)
+        return [plans.plan() for _ in range(GENERAL_PLANS)]
 
     def statement(self, fact):
         return self.sources[fact.source][fact.line - 1]
@@ -86,6 +104,42 @@ def test_rows_agree_also_when_worked_out_in_pieces(case, monkeypatch):
                 tuple(cell and name(cell) for cell in row) for row in case.reference.rows(plan)
             )
             assert Counter(map(tuple, case.graph.run([plan])[0].rows)) == expected, plan
+
+
+def test_expressions_groups_and_order_agree(case):
+    def cell(name):
+        return round(float(name), 9) if name and name.lstrip("-").replace(".", "").isdigit() else name
+
+    reference, answered = case.reference, 0
+    for plan in case.general_plans():
+        (result,) = case.graph.run([plan])
+        assert comparable(plan, result.terms) == comparable(plan, reference.answers(plan)), plan.text()
+        if isinstance(plan.end, Table | Summary):
+            expected = ([term and reference.name(term) for term in row] for row in reference.rows(plan))
+            ours, theirs = (
+                Counter(tuple(map(cell, row)) for row in rows) for rows in (result.rows, expected)
+            )
+            assert ours == theirs, plan.text()
+        elif plan.end is None and any(isinstance(step, Order) for step in plan.steps):
+            keys = {item[()][1]: key for item, key in reference.ordered(plan)}
+            assert [keys[term] for term in result.terms] == sorted(keys.values()), plan.text()
+        for fact in {fact for evidence in result.evidence for fact in evidence.facts}:
+            stated = case.statement(fact)
+            assert (fact.subject_id, fact.object) == (stated.subject, reference.name(stated.object))
+        answered += bool(result.terms)
+    assert answered > GENERAL_PLANS / 2
+
+
+def test_a_connection_is_a_shortest_path_of_networkx(case):
+    for plan in case.general_plans():
+        if isinstance(plan.end, Connection):
+            (result,) = case.graph.run([plan.ending(replace(plan.end, length=False))])
+            lengths = [int(term.key) + 1 for term in case.reference.answers(plan)]
+            assert len(result.terms) == sum(lengths), plan.text()
+            graph = case.reference.graph(plan.end)
+            assert all(graph.has_edge(*pair) for pair in pairwise(result.terms)), plan.text()
+            for (one, other), row in zip(pairwise(result.names), result.rows, strict=True):
+                assert {row[0], row[2]} == {one, other}
 
 
 def test_a_ranking_is_best_first(case):
@@ -183,16 +237,14 @@ def test_a_chain_is_proved_by_one_path_in_order(case):
             assert len(evidence.facts) <= len(edges)
 
 
-def test_the_random_plans_use_every_operator():
-    def parts(item):
-        if is_dataclass(item):
-            yield type(item)
-            item = tuple(getattr(item, field.name) for field in fields(item))
-        if isinstance(item, tuple):
-            for part in item:
-                yield from parts(part)
-
-    plans = RandomPlans(0)
-    used = {kind for _ in range(PLANS) for kind in parts(plans.plan())}
-    for union in (operators.Start, operators.Step, operators.Test, operators.End):
-        assert set(get_args(union)) <= used
+def test_the_random_plans_use_every_operator_on_graphs():
+    used = {
+        type(part)
+        for plans in (RandomPlans(0), GeneralPlans(0))
+        for _ in range(PLANS)
+        for part in plans.plan().walk()
+    }
+    every = {getattr(operators, name) for name in operators.__all__}
+    left = {kind.__name__ for kind in every - used if "__dataclass_fields__" in getattr(kind, "__dict__", ())}
+    on_tables = {"Call", "Convert", "Distinct", "Each", "Matches", "Shift", "Subplan", "Within"}
+    assert left <= {"Edge", *on_tables}
