@@ -119,5 +119,6 @@ def test_a_sample_is_seeded_and_even_across_types():
 
 
 def test_the_public_question_files_load_whole(data):
-    for path in [*data.glob("*/*/dev.jsonl.gz"), data / "questions" / "fanoutqa-dev.jsonl.gz"]:
+    spider = data / "tables" / "spider" / "dev.jsonl.gz"  # it has rows and no answers: its benchmark reads it
+    for path in {*data.glob("*/*/dev.jsonl.gz"), data / "questions" / "fanoutqa-dev.jsonl.gz"} - {spider}:
         assert len(load_questions(path)) == gzip.decompress(path.read_bytes()).count(b"\n")
