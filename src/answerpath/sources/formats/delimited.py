@@ -1,10 +1,12 @@
 """Delimited text, with true line numbers.
 
-A block of regular rows goes to Arrow's parser, which can neither number lines nor recover from a stray quote.
-Any other block goes to the csv module a row at a time, so that such a quote never swallows the rows after it.
+A block of regular rows goes to Arrow's parser. Any other block is split here, where a quote that does not
+enclose a whole cell is just a character, so that it can never swallow the rows after it.
+
+The csv module cannot stand in. Strict, it refuses a space after a closing quote, and any row in which a stray
+quote stands beside a quoted cell. Lenient, it drops the quotes of `"Big" Joe` and lets an open one run on.
 """
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,7 +15,7 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
+from pyarrow import csv
 
 from answerpath.sources import limits
 from answerpath.sources.decoding import line_blocks
@@ -28,63 +30,73 @@ _DECLARED = re.compile(rb'"?sep=([ -~\t])"?[,;]*\n', re.IGNORECASE)  # Excel's f
 Block = tuple[int, bytes]
 
 
-def _rows(
-    line: int, text: str, delimiter: str, width: int | None = None, more: Iterable[Block] = ()
-) -> Iterator[tuple[int, list[str]]]:
-    """The rows of `text` with their lines. A quoted cell that runs past its end draws on `more`."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    lines, at = text.split("\n")[:-1], 0
+class _Splitter:
+    """Splits text into rows."""
 
-    def onward(stop: int) -> Iterator[str]:
-        while True:
-            if stop == len(lines):
-                if (block := next(iter(more), None)) is None:
-                    return
-                lines.extend(block[1].decode().split("\n")[:-1])
-            yield lines[stop] + "\n"
-            stop += 1
+    def __init__(self, delimiter: str, width: int | None = None) -> None:
+        self.delimiter, self.width = delimiter, width
+        mark, space = re.escape(delimiter), "" if delimiter == " " else " *"
+        self._cell = re.compile(rf'{space}"((?:[^"]++|"")*+)"{space}(?=[{mark}\n])|[^{mark}\n]*+')
+        self._escaped = re.compile(rf'{space}"((?:[^"\\\n]++|\\.)*+)"{space}(?=[{mark}\n])|[^{mark}\n]*+')
+        self._open = re.compile(rf'{space}"(?:[^"]++|"")*+\Z')
 
-    while at < len(lines):
-        cells, used = _quoted(onward(at), delimiter) if '"' in lines[at] else (lines[at].split(delimiter), 1)
-        if not cells or not _plausible(cells, lines[at : at + used], delimiter, width):
-            cells, used = _one_line(lines[at], delimiter, width), 1
-        yield line + at, cells
-        at += used
+    def rows(self, line: int, text: str, more: Iterator[Block]) -> Iterator[tuple[int, list[str]]]:
+        """The rows of `text` with their lines. A quoted cell that runs past its end draws on `more`."""
+        at = 0
+        while at < len(text):
+            end = text.index("\n", at)
+            if text.find('"', at, end) < 0:
+                yield line, text[at:end].split(self.delimiter)
+                line, at = line + 1, end + 1
+                continue
+            cells, stop, unclosed = self._split(self._cell, text, at)
+            if unclosed and len(text) - at < limits.LINE_BYTES and (block := next(more, None)):
+                text, at = text[at:] + block[1].decode(), 0
+                continue
+            if not self._plausible(cells, text[at:stop]):
+                cells, stop = self._one_line(text[at : end + 1]), end
+            elif stop == end and '\\"' in text[at:end] and any(c.lstrip().startswith('"') for c in cells):
+                cells = self._one_line(text[at : end + 1])
+            yield line, cells
+            line, at = line + text.count("\n", at, stop) + 1, stop + 1
 
+    def _split(self, pattern: re.Pattern[str], text: str, at: int) -> tuple[list[str], int, bool]:
+        cells, unclosed = [], False
+        while found := pattern.match(text, at):
+            if found[1] is None:
+                cells.append(found[0])
+                unclosed = unclosed or ('"' in found[0] and self._open.match(text, at) is not None)
+            elif pattern is self._cell:
+                cells.append(found[1].replace('""', '"'))
+            else:
+                cells.append(re.sub(r'\\(["\\])', r"\1", found[1]))
+            at = found.end() + 1
+            if text[at - 1] == "\n":
+                break
+        return cells, at - 1, unclosed
 
-def _quoted(lines: Iterable[str], delimiter: str) -> tuple[list[str], int]:
-    """The first row and the lines that it takes. It has no cells if its quotes are not standard."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
-    try:
-        return next(reader), reader.line_num
-    except csv.Error:
-        return [], 1
+    def _plausible(self, cells: list[str], text: str) -> bool:
+        """Whether quotes that were taken to enclose cells really do."""
+        lines = text.split("\n")
+        widths = {line.count(self.delimiter) + 1 for line in lines}
+        if len(lines) > 1 and self.delimiter in "\t|" and len(widths) == 1 and widths != {1}:
+            return self.width is not None and widths != {self.width}
+        if self.width is None or len(cells) == self.width:
+            return True
+        return len(lines) > 1 and lines[0].count(self.delimiter) + 1 != self.width
 
-
-def _plausible(cells: list[str], lines: list[str], delimiter: str, width: int | None) -> bool:
-    """Whether quotes that were taken to enclose cells really do."""
-    if len(lines) == 1:
-        return width in (None, len(cells))
-    widths = [line.count(delimiter) + 1 for line in lines]
-    if delimiter in "\t|" and len(set(widths)) == 1 and widths[0] != 1:
-        return width not in (None, widths[0])
-    return width in (None, len(cells)) or widths[0] != width
-
-
-def _one_line(line: str, delimiter: str, width: int | None) -> list[str]:
-    """The first reading that fits: backslash escapes, standard quotes, then a cut at every delimiter."""
-    tight = line if delimiter == " " else re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
-    escaped = (
-        re.sub(r'\\(["\\])', lambda found: found[1].replace('"', '""'), tight) if '\\"' in line else tight
-    )
-    readings = [cells for text in (escaped, tight) if (cells := _quoted([text], delimiter)[0])]
-    if not readings or delimiter in "\t|":
-        readings.append([(_quoted([c.strip()], delimiter)[0] or [c])[0] for c in line.split(delimiter)])
-    return next((cells for cells in readings if len(cells) == width), readings[0])
+    def _one_line(self, line: str) -> list[str]:
+        """The first reading that fits: backslash escapes, standard quotes, then no quoting at all."""
+        patterns = (self._escaped, self._cell) if '\\"' in line else (self._cell,)
+        readings = [self._split(pattern, line, 0)[0] for pattern in patterns]
+        if self.delimiter in "\t|":
+            readings.append(line[:-1].split(self.delimiter))
+        return next((cells for cells in readings if len(cells) == self.width), readings[0])
 
 
 def _sample(text: str, line: int, delimiter: str) -> list[tuple[int, list[str]]]:
-    return list(islice(((at, row) for at, row in _rows(line, text, delimiter) if extent(row)), _SNIFF_ROWS))
+    rows = _Splitter(delimiter).rows(line, text, iter(()))
+    return list(islice(((at, row) for at, row in rows if extent(row)), _SNIFF_ROWS))
 
 
 def sniff(text: str, preferred: str = "") -> tuple[str, int, float]:
@@ -131,7 +143,7 @@ def read_delimited(content: Iterable[bytes], reading: Reading, preferred: str = 
         problem = f"the first row has {len(header)} cells, but most have {width}"
         raise reading.error(f"{problem}. Correct it, or say where the table starts with --header-row", top)
     rest = chain([_from_line(top, line, first)], blocks)
-    chunks = _chunks(rest, delimiter, width, min(width, extent(header)), reading)
+    chunks = _chunks(rest, _Splitter(delimiter, width), width, min(width, extent(header)), reading)
     yield Grid(reading.stem, [unnamed(at) for at in range(width)], chunks, named=None)
 
 
@@ -143,20 +155,20 @@ def _from_line(wanted: int, line: int, block: bytes) -> Block:
 
 
 def _chunks(
-    blocks: Iterator[Block], delimiter: str, width: int, needed: int, reading: Reading
+    blocks: Iterator[Block], splitter: _Splitter, width: int, needed: int, reading: Reading
 ) -> Iterator[Chunk]:
     for line, block in blocks:
-        if (chunk := _parse_regular(line, block, delimiter, width)) is not None:
+        if (chunk := _parse_regular(line, block, splitter.delimiter, width)) is not None:
             yield chunk
             continue
         rows, lines = [], []
-        for at, row in _rows(line, block.decode(), delimiter, width, blocks):
+        for at, row in splitter.rows(line, block.decode(), blocks):
             if len(row) != width:
                 used = extent(row)
                 if not used or (row[0].startswith(("#", "```")) and used == 1):
                     continue
                 if used > width or len(row) < needed:
-                    hint = f" (a cell that holds {delimiter!r} needs quotes)" if used > width else ""
+                    hint = f" (a cell that holds {splitter.delimiter!r} needs quotes)" if used > width else ""
                     reading.bad_row(f"expected {width} cells but found {len(row)}{hint}", at)
                     continue
                 row = (row + [""] * width)[:width]
@@ -178,11 +190,11 @@ def _parse_regular(line: int, block: bytes, delimiter: str, width: int) -> Chunk
             return None
     names = [str(at) for at in range(width)]
     try:
-        table = arrow_csv.read_csv(
+        table = csv.read_csv(
             pa.BufferReader(block),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-            arrow_csv.ParseOptions(delimiter=delimiter),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
+            csv.ParseOptions(delimiter=delimiter),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
