@@ -36,7 +36,7 @@ def jobs(folder: Path, items: int) -> dict[str, Callable[[Cluster], object]]:
     for file in files:
         file.path.write_text(f"<html><body>{page}</body></html>")
     return {
-        "embedding passages": lambda cluster: embed_on(cluster, texts, None).tobytes(),
+        "embedding passages": lambda cluster: [v.tobytes() for v in embed_on(cluster, texts)],
         "parsing HTML pages": lambda cluster: [source.documents for source in read_files(files, cluster)],
     }
 

@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
 from answerpath.actions.ask.asker import Asker
 from answerpath.actions.ask.failures import guarded
-from answerpath.actions.ask.options import AskOptions, as_names, check_evidence
+from answerpath.actions.ask.options import AskOptions, Names, as_names, check_evidence
 from answerpath.actions.ask.scope import existing
 from answerpath.actions.download import download
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer
 from answerpath.core.examples import Example, LearnReport
+from answerpath.core.progress import Progress
 from answerpath.core.settings import Settings, SettingsFile
 from answerpath.models.fetch import cache_folder
 from answerpath.store.folder import Store
@@ -38,9 +39,6 @@ if TYPE_CHECKING:
 DEFAULT_FOLDER = ".answerpath"
 
 File = str | os.PathLike[str]
-Names = str | Sequence[str]
-Progress = Callable[[int, int], None]
-"""Called now and then with how many items are done, and how many there are."""
 
 
 class Workspace:
@@ -243,7 +241,7 @@ class Workspace:
         progress: Progress | None = None,
     ) -> list[Hit]:
         """The `k` passages that bear most on a question, best first."""
-        return self._asker.search(question, k, sources, mode=mode, progress=progress)
+        return self._asker.search(question, k, sources, mode, progress)
 
     def describe(self, plan: str) -> list[str]:
         """A plan's steps in plain words."""

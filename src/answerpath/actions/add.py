@@ -11,10 +11,10 @@ from answerpath.actions.change import Added, Change, ReadProgress
 from answerpath.core.errors import InputError
 from answerpath.sources.options import ReadOptions
 from answerpath.store.folder import Store
+from answerpath.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from answerpath.runtime.cluster import Cluster
-    from answerpath.store.snapshot import Snapshot
 
 
 def add(

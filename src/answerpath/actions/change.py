@@ -15,11 +15,11 @@ from answerpath.sources.folders import fingerprint, list_folder
 from answerpath.sources.options import DEFAULTS, ReadOptions
 from answerpath.sources.read import source_key
 from answerpath.sources.read_many import File, is_document, read_files
+from answerpath.store.snapshot import Snapshot
+from answerpath.store.writer import Writer
 
 if TYPE_CHECKING:
     from answerpath.runtime.cluster import Cluster
-    from answerpath.store.snapshot import Snapshot
-    from answerpath.store.writer import Writer
 
 Status = Literal["added", "replaced", "unchanged", "relinked", "removed", "skipped"]
 ReadProgress = Callable[[str, int], None]

@@ -1,6 +1,6 @@
 """Keeping a workspace's examples, and what the planner learned from them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
 from os import PathLike
@@ -9,6 +9,7 @@ from answerpath.actions.ask.options import check_question
 from answerpath.actions.ask.scope import LESSONS, existing
 from answerpath.core.errors import InputError
 from answerpath.core.examples import Example, LearnReport
+from answerpath.core.progress import Progress
 from answerpath.core.settings import Settings
 from answerpath.evaluation.questions import as_questions, load_questions
 from answerpath.language.matching import match_answers
@@ -16,7 +17,6 @@ from answerpath.models.encoder import Encoder
 from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
-Progress = Callable[[int, int], None]
 _CHECKED = 500  # of the user's examples, that a fit with a model's must not do worse on
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
 
 from answerpath.core.errors import ModelError
 from answerpath.core.passages import Hit, Passage
+from answerpath.core.progress import Progress
 from answerpath.documents.analysis import best_rows
 from answerpath.models.calls import Request
 from answerpath.models.client import Client
@@ -18,7 +19,6 @@ from answerpath.models.encoder import unit
 from answerpath.runtime.workers import map_in_threads
 from answerpath.store.passages.corpus import Corpus, Floats
 
-Progress = Callable[[int, int], None]
 _BATCH = 64  # texts in one call
 
 

@@ -10,15 +10,16 @@ import numpy as np
 
 from answerpath.core.errors import InputError
 from answerpath.core.passages import SEARCH_MODES, Hit, Passage
+from answerpath.core.progress import Progress
 from answerpath.documents.analysis import Analysed, Query, best_rows
 from answerpath.documents.links import follow_links
 from answerpath.documents.ranker import Walk
 from answerpath.documents.weights import shipped
 from answerpath.models.encoder import DIMENSION, Encoder
+from answerpath.models.on_cluster import embed_on
+from answerpath.runtime.cluster import Cluster
 from answerpath.store.passages.corpus import Corpus, Floats
 from answerpath.store.passages.words import name_key
-
-Progress = Callable[[int, int], None]
 
 _PASSAGES_KEPT = 1024
 _FEW_PASSAGES = 200  # so few are encoded in about a second
@@ -36,11 +37,16 @@ class Searcher:
         self._encoding = threading.Lock()
 
     def search(
-        self, question: str, k: int = 5, mode: str = "full", progress: Progress | None = None
+        self,
+        question: str,
+        k: int = 5,
+        mode: str = "full",
+        progress: Progress | None = None,
+        cluster: Cluster | None = None,
     ) -> list[Hit]:
         """The best `k` passages, best first. In `full` mode a score is the chance that the passage is needed.
 
-        `progress` is told of passages being encoded, which `vectors` mode does once.
+        `progress` is told of passages being encoded, which `vectors` mode does once, on `cluster` if given.
         """
         if mode not in SEARCH_MODES:
             raise InputError(f"There is no search mode {mode!r}. Choose from {', '.join(SEARCH_MODES)}.")
@@ -51,7 +57,7 @@ class Searcher:
         if not self.corpus.size:
             return []
         if mode == "vectors":
-            return self._hits(self._similarities(question, progress), k)
+            return self._hits(self._similarities(question, progress, cluster), k)
         query = Query(self.corpus, question)
         if mode == "words":
             return self._hits(query.scores, k)
@@ -69,7 +75,7 @@ class Searcher:
         """The ranker's view of a question. In a small corpus, meaning stands in where no word matches."""
         walk = Walk(query, self.analysed).run(shipped("ranker"))
         if not walk.rows and 0 < self.corpus.size <= _FEW_PASSAGES:
-            scores = self._similarities(query.text, None)
+            scores = self._similarities(query.text)
             close = best_rows(scores * (scores >= _CLOSE_IN_MEANING), _FEW_PASSAGES)
             walk.chances = walk.first_chances = {row: float(scores[row]) for row in close}
         return walk
@@ -91,11 +97,15 @@ class Searcher:
     def _hits(self, scores: Floats, k: int) -> list[Hit]:
         return [Hit(self.corpus.passage(row), float(scores[row])) for row in best_rows(scores, k)]
 
-    def _similarities(self, question: str, progress: Progress | None) -> Floats:
+    def _similarities(
+        self, question: str, progress: Progress | None = None, cluster: Cluster | None = None
+    ) -> Floats:
         def embed(passages: Iterable[Passage], count: int) -> Floats:
             vectors = np.zeros((count, DIMENSION), np.float32)
-            for row, passage in enumerate(passages):
-                vectors[row] = self.encoder.embed([f"{passage.title}\n{passage.header}\n{passage.text}"])[0]
+            texts = (f"{passage.title}\n{passage.header}\n{passage.text}" for passage in passages)
+            made = embed_on(cluster, list(texts)) if cluster else (self.encoder.embed([t])[0] for t in texts)
+            for row, vector in enumerate(made):
+                vectors[row] = vector
                 if progress:
                     progress(row + 1, count)
             return vectors

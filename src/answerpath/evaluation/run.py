@@ -5,6 +5,7 @@ from os import PathLike
 
 from answerpath.core.answer import Answer
 from answerpath.core.errors import AnswerpathError
+from answerpath.core.progress import Progress
 from answerpath.evaluation.questions import Question, as_questions, load_questions
 from answerpath.evaluation.report import Evaluation, grouping, summarise
 from answerpath.evaluation.samples import stratified_sample
@@ -26,7 +27,7 @@ def evaluate(
     search: Callable[[str], Sequence[str]],
     scoring: Scoring | None = None,
     by: Sequence[str] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Evaluation:
     """Score `answers`, which run beside `questions`. `search` gives the documents that a question finds."""
     by = grouping(questions, by)  # a mistyped field is refused before the work, not after it

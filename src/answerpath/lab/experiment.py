@@ -1,15 +1,18 @@
 """From a study, a graph and questions to the trials to run and the record of what they are."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from answerpath.actions.ask.asker import open_scope
 from answerpath.actions.ask.scope import Scope
 from answerpath.core.errors import InputError
-from answerpath.core.model_settings import split_model
+from answerpath.core.model_settings import ModelSettings, split_model
+from answerpath.core.progress import Progress
+from answerpath.core.strategy_settings import StrategySettings
 from answerpath.core.terms import Fact, Term
 from answerpath.core.version import __version__
 from answerpath.evaluation.questions import Question
@@ -61,12 +64,12 @@ def prepare(
     workspace: Workspace,
     files: Sequence[Path],
     options: RunOptions,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Experiment:
     """No language model is called."""
     if not options.force:
         study.check_matched()
-    scope = workspace._asker.scope(options.sources)
+    scope = open_scope(workspace.folder, workspace.settings, options.sources)
     if not scope.has_facts:
         raise InputError(
             "there are no facts to build subgraphs from; give --graph FILE, or add a graph first"
@@ -151,8 +154,6 @@ def _linked(scope: Scope, question: str) -> list[Term]:
 
 def _retrieved(scope: Scope, question: str, most: int) -> Sequence[Fact]:
     """What the strategy `read-facts` would show a reader, found with no language model."""
-    from answerpath.core.model_settings import ModelSettings
-    from answerpath.core.strategy_settings import StrategySettings
     from answerpath.strategies.gathering import facts_of, walk_from_names
     from answerpath.strategies.job import Job
 

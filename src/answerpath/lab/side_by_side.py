@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from answerpath.actions.ask.asker import open_scope
 from answerpath.actions.ask.scope import Scope
 from answerpath.core.errors import InputError
 from answerpath.core.records import Document
@@ -85,7 +86,7 @@ def _described(
     sources: Sequence[str] | None = None,
 ) -> Comparison:
     """The scores, with what is known of the data that they were reached on."""
-    scope = workspace._asker.scope(sources)
+    scope = open_scope(workspace.folder, workspace.settings, sources)
     by_parts = all(question.parts for question in questions) and scope.snapshot.documents
     most = ceiling(_documents(scope), questions) if by_parts else None
     accounts = [source.reading[EXTRACTION] for source in scope.sources if EXTRACTION in source.reading]
@@ -107,7 +108,7 @@ def run_preset(
     extract: Callable[[bool], object],
 ) -> Comparison:
     """Changes the workspace, which must be a temporary one. `extract` is told whether to normalise."""
-    if not (documents := _documents(workspace._asker.scope())):
+    if not (documents := _documents(open_scope(workspace.folder, workspace.settings))):
         raise InputError("a preset compares ways of reading documents, and there are none")
     if preset.page_characters:
         cut = (replace(document, text=document.text[: preset.page_characters]) for document in documents)

@@ -6,11 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
 from answerpath.core.answer import Usage
-from answerpath.models.encoder import DIMENSION, Encoder
+from answerpath.models.encoder import Encoder, Floats
 from answerpath.runtime.workers import Done, Item, map_in_threads
 
 if TYPE_CHECKING:
@@ -43,19 +40,12 @@ def map_calls_on(
             yield done
 
 
-def embed_on(
-    cluster: Cluster, texts: Sequence[str], progress: Callable[[int, int], None] | None
-) -> NDArray[np.float32]:
+def embed_on(cluster: Cluster, texts: Sequence[str]) -> Iterator[Floats]:
     """The built-in encoder's vector for each text."""
-    vectors = np.zeros((len(texts), DIMENSION), np.float32)
-    for row, vector in enumerate(cluster.map(_embedder, texts)):
-        vectors[row] = vector
-        if progress:
-            progress(row + 1, len(texts))
-    return vectors
+    return cluster.map(_embedder, texts)
 
 
-def _embedder() -> Callable[[str], NDArray[np.float32]]:
+def _embedder() -> Callable[[str], Floats]:
     encoder = Encoder.load()
     return lambda text: encoder.embed([text])[0]
 

@@ -10,6 +10,7 @@ from statistics import fmean
 
 from answerpath.core.examples import Example, LearnReport
 from answerpath.core.graph import ByteCache, Graph
+from answerpath.core.progress import Progress
 from answerpath.core.settings import Vocabulary
 from answerpath.language.matching import Gold
 from answerpath.models.encoder import Encoder
@@ -34,7 +35,7 @@ def learn(
     *,
     vocabulary: Vocabulary | None = None,
     cache: ByteCache | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> tuple[bytes, LearnReport]:
     """Lessons for `LocalStrategy`, and how well they did on examples that were held out."""
     started = time.perf_counter()

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from answerpath.actions.ask.failures import guarded
-from answerpath.actions.ask.options import AskOptions, as_names, check_question
+from answerpath.actions.ask.options import AskOptions, Names, as_names, check_question
 from answerpath.actions.ask.scope import Scope, existing
 from answerpath.actions.ask.strategy import answer_in
 from answerpath.core.answer import Answer
 from answerpath.core.model_settings import ModelSettings
+from answerpath.core.progress import Progress
 from answerpath.core.settings import Settings
 from answerpath.store.folder import Store
 
@@ -47,7 +49,7 @@ class Asker:
                 self._client = Client(settings, self.replies / REPLIES_FILE)
             return self._client
 
-    def scope(self, sources: str | Sequence[str] | None = None) -> Scope:
+    def scope(self, sources: Names | None = None) -> Scope:
         """The same object until the workspace or its settings change."""
         names = None if sources is None else as_names(sources)
         with self._lock:
@@ -65,14 +67,19 @@ class Asker:
         """Let go of the engines and the files that they hold."""
         self._scopes = {}
 
-    def ask(self, question: str, sources: str | Sequence[str] | None, options: AskOptions) -> Answer:
+    def ask(self, question: str, sources: Names | None, options: AskOptions) -> Answer:
         """Bad input raises `InputError`. Any other failure is an answer with status `error`."""
         check_question(question)
         return guarded(question, lambda: answer_in(self.scope(sources), question, options))
 
-    def search(self, question: str, k: int, sources: str | Sequence[str] | None, **options: Any) -> list[Hit]:
+    def search(
+        self, question: str, k: int, sources: Names | None, mode: str, progress: Progress | None
+    ) -> list[Hit]:
         check_question(question)
         scope = self.scope(sources)
-        if self.cluster and scope.has_documents and options["mode"] == "vectors":
-            scope.embed_on(self.cluster, options["progress"])
-        return scope.search(question, k, **options) if scope.has_documents else []
+        return scope.search(question, k, mode, progress, self.cluster) if scope.has_documents else []
+
+
+def open_scope(folder: Path, settings: Settings, sources: Names | None = None) -> Scope:
+    """A workspace's latest state, for work that does not go through its `Workspace`."""
+    return Asker(Store(folder), lambda: settings).scope(sources)

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from answerpath.actions.ask.asker import Asker
+from answerpath.actions.ask.asker import Asker, open_scope
 from answerpath.actions.ask.failures import error_answer, guarded
-from answerpath.actions.ask.options import AskOptions, check_question
+from answerpath.actions.ask.options import AskOptions, Names, check_question
 from answerpath.actions.ask.scope import LESSONS, Scope
 from answerpath.actions.ask.strategy import answer_in, choose_job
 from answerpath.actions.download import download
@@ -18,28 +18,27 @@ from answerpath.core.answer import Answer
 from answerpath.core.errors import AnswerpathError, InputError, StoreError
 from answerpath.core.model_settings import ModelRole
 from answerpath.core.settings import Settings
+from answerpath.core.version import __version__
+from answerpath.evaluation.checkpoints import checkpoint_path, resumed
+from answerpath.evaluation.questions import Question
+from answerpath.runtime.workers import map_in_order, map_in_threads, usable_cores
 from answerpath.store.folder import Store
 
 if TYPE_CHECKING:
-    from answerpath.evaluation.questions import Question
     from answerpath.models.client import Client
 
 _WORTH_WORKERS = 100  # questions: a smaller batch is over before a worker has loaded its models
 _WORTH_READERS = 10  # the same for documents, which take far longer to answer from
 
-_Item = tuple[str | int, str, str | None]
-
 
 def ask_many(
     asker: Asker,
     questions: Sequence[Question],
-    sources: str | Sequence[str] | None,
+    sources: Names | None,
     options: AskOptions,
     workers: int | None = None,
 ) -> Iterator[Answer]:
     """Answers in order, all from one state of the workspace. A bad question gets an `error` answer."""
-    from answerpath.runtime.workers import map_in_order, map_in_threads, usable_cores
-
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
     try:
@@ -53,7 +52,7 @@ def ask_many(
     except AnswerpathError as error:
         reason = str(error)
         return (replace(error_answer(q.question, reason), id=q.id) for q in questions)
-    bare = [(q.id, q.question, q.problem) for q in questions]
+    bare = [Question(q.id, q.question, problem=q.problem) for q in questions]  # all that a worker needs
     keys = [source.key for source in scope.sources]
     rebuild = partial(_rebuild, asker.store.folder, _state(scope), keys, scope.settings, options)
     calls_models = job and (job.strategy != "walk" or job.decider().model)
@@ -74,14 +73,11 @@ def ask_many(
 def ask_with_checkpoint(
     asker: Asker,
     questions: Sequence[Question],
-    sources: str | Sequence[str] | None,
+    sources: Names | None,
     options: AskOptions,
     workers: int | None = None,
 ) -> Iterator[Answer]:
     """As `ask_many`. Answers that may use a model are kept, until anything that they rest on changes."""
-    from answerpath.core.version import __version__
-    from answerpath.evaluation.checkpoints import checkpoint_path, resumed
-
     ask = partial(ask_many, asker, sources=sources, options=options, workers=workers)
     scope = asker.scope(sources)
     if not (job := choose_job(scope, "", options)) or options.evidence != 0 or options.explain:
@@ -92,16 +88,15 @@ def ask_with_checkpoint(
     return resumed(checkpoint_path(asker.store.folder, job.strategy, basis), questions, ask)
 
 
-def _answer_item(scope: Scope, options: AskOptions, item: _Item, client: Client | None = None) -> Answer:
-    identifier, question, problem = item
+def _answer_item(scope: Scope, options: AskOptions, item: Question, client: Client | None = None) -> Answer:
     try:
-        if problem:
-            raise InputError(problem)
-        check_question(question)
-        answer = guarded(question, partial(answer_in, scope, question, options, client))
+        if item.problem:
+            raise InputError(item.problem)
+        check_question(item.question)
+        answer = guarded(item.question, partial(answer_in, scope, item.question, options, client))
     except InputError as error:
-        answer = error_answer(question, str(error))
-    return replace(answer, id=identifier)
+        answer = error_answer(item.question, str(error))
+    return replace(answer, id=item.id)
 
 
 def _state(scope: Scope) -> tuple[str, str | None]:
@@ -116,10 +111,9 @@ def _rebuild(
     options: AskOptions,
 ) -> Callable[..., Answer]:
     """A batch's work, in a worker process. The worker stands down if the workspace has changed since."""
-    store = Store(folder)
-    if not store.exists:
+    if not Store(folder).exists:
         raise StoreError(f"A worker cannot see {folder}. Workers must share the workspace, at the same path.")
-    scope = Asker(store, lambda: settings).scope(sources)
+    scope = open_scope(folder, settings, sources)
     if _state(scope) != state:
         raise StoreError(f"The workspace {folder} changed before a worker began. Run the batch again.")
     return partial(_answer_item, scope, options)

@@ -10,6 +10,8 @@ from answerpath.core.settings import check_confidence
 
 QUESTION_LENGTH = 2000  # characters
 
+Names = str | Sequence[str]
+
 
 @dataclass(frozen=True, slots=True)
 class AskOptions:

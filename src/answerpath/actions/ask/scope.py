@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from answerpath.core.errors import InputError
 from answerpath.core.graph import Graph
 from answerpath.core.model_settings import ModelSettings
+from answerpath.core.progress import Progress
 from answerpath.core.settings import Settings
 from answerpath.core.spans import EXTRACTION
 from answerpath.models.encoder import Encoder
@@ -16,12 +17,11 @@ from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from answerpath.core.passages import Hit, Passage
+    from answerpath.core.passages import Hit
     from answerpath.documents.embeddings import EndpointSearch
     from answerpath.documents.search import Searcher
     from answerpath.models.client import Client
     from answerpath.runtime.cluster import Cluster
-    from answerpath.store.passages.corpus import Floats
     from answerpath.strategies.crossing import CrossingStrategy
     from answerpath.strategies.extractive import ExtractiveStrategy
     from answerpath.strategies.local import LocalStrategy
@@ -51,7 +51,6 @@ class Scope:
         self.has_facts = any(source.rows for source in self.sources)
         self.has_documents = any(source.documents for source in self.sources)
         self.cache = store.cache
-        self._embedded = False
         self.has_extracted = any(EXTRACTION in source.reading for source in self.sources)
 
     @cached_property
@@ -107,22 +106,16 @@ class Scope:
         return EndpointSearch(self.searcher.corpus, self.client(), model) if model else None
 
     def search(
-        self, question: str, k: int, mode: str, progress: Callable[[int, int], None] | None = None
+        self,
+        question: str,
+        k: int,
+        mode: str,
+        progress: Progress | None = None,
+        cluster: Cluster | None = None,
     ) -> list[Hit]:
         if mode == "vectors" and k > 0 and self._endpoint:
             return self._endpoint.search(question, k, progress)
-        return self.searcher.search(question, k, mode, progress)
-
-    def embed_on(self, cluster: Cluster, progress: Callable[[int, int], None] | None) -> None:
-        """Have the built-in encoder's vectors made and stored, for a search to find."""
-        from answerpath.models.on_cluster import embed_on
-
-        def embed(passages: Iterable[Passage], _: int) -> Floats:
-            return embed_on(cluster, [f"{it.title}\n{it.header}\n{it.text}" for it in passages], progress)
-
-        if not (self._embedded or self._endpoint) and self.searcher.corpus.size:
-            self.searcher.corpus.vectors(self.searcher.encoder.name, embed)
-            self._embedded = True
+        return self.searcher.search(question, k, mode, progress, cluster)
 
 
 def existing(store: Store) -> Snapshot:

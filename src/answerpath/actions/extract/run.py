@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -18,6 +18,7 @@ from answerpath.core.answer import Usage
 from answerpath.core.errors import InputError, ModelError, StoreError
 from answerpath.core.model_settings import ModelSettings
 from answerpath.core.passages import Passage
+from answerpath.core.progress import Progress
 from answerpath.core.records import SourceData
 from answerpath.core.spans import EXTRACTION, SPAN_PATTERN
 from answerpath.grounding.deciders import Decider
@@ -30,8 +31,6 @@ from answerpath.store.catalog import Source
 from answerpath.store.folder import Store
 from answerpath.store.passages.split import split
 from answerpath.store.snapshot import Snapshot
-
-Progress = Callable[[int, int], None]
 
 _OUTPUT_SHARE = 2.5  # tokens of JSON for each token of a passage: a guess, for the estimate
 _FAILURES_IN_A_ROW = 8  # after which the server is taken to be down

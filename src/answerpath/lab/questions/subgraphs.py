@@ -10,6 +10,7 @@ from more_itertools import map_reduce, roundrobin
 
 from answerpath.core.graph import Graph
 from answerpath.core.plan import Edge
+from answerpath.core.progress import Progress
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Kind, Term
 from answerpath.evaluation.questions import Question
@@ -85,7 +86,7 @@ class SubgraphBuilder:
         self,
         questions: Sequence[Question],
         limit: int | None = None,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress | None = None,
     ) -> Subgraphs:
         """With a `limit`, a seeded sample of the usable questions: evenly by file, source and hops.
 

@@ -1,7 +1,7 @@
 """A run's folder: `run.json` says what was run, and `trials.jsonl` has a line for each trial."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from answerpath.core.errors import InputError
+from answerpath.core.progress import Progress
 from answerpath.lab.trials.scoring import Row, scored
 from answerpath.lab.trials.trial import Trial, perform
 from answerpath.models.client import Client
@@ -29,7 +30,7 @@ def execute(
     trials: Sequence[Trial],
     client: Client,
     cluster: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """Do the trials that the folder lacks, and again those that failed. Each is written as it comes."""
     with _locked(folder), closing(Cluster(cluster)) if cluster else nullcontext() as workers:
