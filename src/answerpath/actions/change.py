@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from answerpath.core.errors import InputError
 from answerpath.core.records import SourceData
+from answerpath.language.phrases import first_few
 from answerpath.sources.account import describe, link_warnings, needs_linking
 from answerpath.sources.folders import fingerprint, list_folder
 from answerpath.sources.options import DEFAULTS, ReadOptions
@@ -115,14 +116,13 @@ class Change:
                     raise
                 kept = " Its earlier version is kept." if key in self._stored else ""
                 self._done[key] = Added(name, key, "skipped", warnings=(f"{error}{kept}",))
-        notes = (
-            [f"files of no known format were left out: {_some([p.name for p in others])}"] if others else []
-        )
+        unknown = first_few([path.name for path in others], _NAMES_SHOWN)
+        notes = [f"files of no known format were left out: {unknown}"] if others else []
         if prune:
             for key in gone:
                 self.drop(key)
         elif gone:
-            names = _some([self._stored[key].name for key in gone])
+            names = first_few([self._stored[key].name for key in gone], _NAMES_SHOWN)
             notes.append(f"files that are gone are still in the workspace: {names}; --prune drops them")
         if notes:
             self._done[str(folder)] = Added(str(folder), source_key(folder), "skipped", warnings=tuple(notes))
@@ -196,8 +196,3 @@ class Change:
                 done = replace(done, facts=source.facts, documents=source.documents)
             results.append(done)
         return results
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more

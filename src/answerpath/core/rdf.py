@@ -28,6 +28,16 @@ def kind_of(datatype: str) -> Kind:
     return _KINDS.get(datatype, Kind.NUMBER if datatype.startswith(UNIT_TYPES) else Kind.TEXT)
 
 
+def datatype_of(key: str, kind: int) -> str:
+    """The datatype to write a value with."""
+    if kind == Kind.NUMBER:
+        return XSD + ("decimal" if "." in key else "integer")
+    if kind == Kind.DATE:
+        precision = ("gYear", "gYearMonth", "date")[min(key[1:].count("-"), 2)]
+        return XSD + ("dateTime" if "T" in key else precision)
+    return XSD + ("boolean" if kind == Kind.BOOLEAN else "string")
+
+
 def literal_value(text: str, datatype: str) -> tuple[str, int]:
     """A literal's key and kind. One that is not valid for its datatype is text."""
     kind = kind_of(datatype)

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from string import ascii_uppercase
 
+from more_itertools import chunked
+
 from answerpath.core.errors import InputError
 from answerpath.grounding.prompts import DATA_IS_DATA
 from answerpath.grounding.prose import one_line
 from answerpath.grounding.replies import find_json
-from answerpath.models.calls import FatalModelError, Reply, Request, UnusableReply
+from answerpath.models.calls import FatalModelError, Reply, Request, UnusableReply, record
 from answerpath.models.client import Client
 from answerpath.runtime.workers import map_in_threads
 
@@ -68,8 +70,7 @@ class Decider:
             for choice, places in zip(choices, kept, strict=True)
         ]
         if self._method == "jev":
-            batches = (offered[at : at + _JEV_QUESTIONS] for at in range(0, len(offered), _JEV_QUESTIONS))
-            found = [chances for batch in batches for chances in self._by_jev(self.model, batch)]
+            found = [p for batch in chunked(offered, _JEV_QUESTIONS) for p in self._by_jev(self.model, batch)]
         else:
             threads = self._client.settings.concurrency
             found = list(map_in_threads(partial(self._by_chat, self.model), offered, threads))
@@ -102,12 +103,7 @@ class Decider:
                     raise FatalModelError(f"{model} gives no token probabilities; use decider=scores.")
                 self._client.without_logprobs.add(model)
         score = {"type": "integer", "enum": list(range(_TOP_SCORE + 1))}
-        schema = {
-            "type": "object",
-            "properties": dict.fromkeys(letters, score),
-            "required": letters,
-            "additionalProperties": False,
-        }
+        schema = record(**dict.fromkeys(letters, score))
         prompt += (
             f'Score each option from 0 (wrong) to {_TOP_SCORE} (right). Reply with JSON: {{"A": 7, "B": 2}}'
         )

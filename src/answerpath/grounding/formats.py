@@ -34,17 +34,13 @@ def write(facts: Sequence[Statement], format: Format = "prose", labels: bool = T
     return Written(written.text, {token: meant.get(n, n) for token, n in written.notation.items()} | meant)
 
 
-def _prose(facts: Sequence[Statement], labels: bool) -> Written:
-    return Written(prose(facts))
-
-
-def _table(facts: Sequence[Statement], labels: bool) -> Written:
+def _table(facts: Sequence[Statement]) -> Written:
     rows = [("subject", "relation", "object")]
     rows += [(fact.subject, relation_words(fact.relation), fact.object) for fact in facts]
     return Written("\n".join(" | ".join(printable(c).replace("|", "\\|") for c in row) for row in rows))
 
 
-def _cypher(facts: Sequence[Statement], labels: bool) -> Written:
+def _cypher(facts: Sequence[Statement]) -> Written:
     """One CREATE. A value is a node too, so that every fact is a relationship and stands in its turn."""
     variables: dict[tuple[str, Kind], str] = {}
     nodes, links, notation = [], [], {}
@@ -70,11 +66,11 @@ def _cypher(facts: Sequence[Statement], labels: bool) -> Written:
 
 
 _WRITERS: dict[Format, Callable[[Sequence[Statement], bool], Written]] = {
-    "prose": _prose,
-    "table": _table,
+    "prose": lambda facts, _: Written(prose(facts)),
+    "table": lambda facts, _: _table(facts),
     "turtle": rdf_formats.turtle,
     "ntriples": rdf_formats.ntriples,
-    "cypher": _cypher,
+    "cypher": lambda facts, _: _cypher(facts),
     "jsonld": rdf_formats.jsonld,
     "rdfxml": rdf_formats.rdfxml,
 }

@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pyoxigraph as ox
 
-from answerpath.core.rdf import RDF, XSD
+from answerpath.core.rdf import RDF, XSD, datatype_of
 from answerpath.core.terms import Kind
 from answerpath.grounding.prose import relation_words
 from answerpath.grounding.statements import Statement, Written, printable
@@ -56,16 +56,6 @@ def relation_iri(identifier: str) -> str:
     return f"{RELATIONS}_{words}_{zlib.crc32(identifier.encode(errors='replace')):x}"
 
 
-def datatype_of(fact: Statement) -> str:
-    """Of a value."""
-    if fact.kind == Kind.NUMBER:
-        return XSD + ("decimal" if "." in fact.object else "integer")
-    if fact.kind == Kind.DATE:
-        precision = ("gYear", "gYearMonth", "date")[min(fact.object[1:].count("-"), 2)]
-        return XSD + ("dateTime" if "T" in fact.object else precision)
-    return XSD + ("boolean" if fact.kind == Kind.BOOLEAN else "string")
-
-
 class _Document:
     """What the four formats share: facts by subject, names, prefixes and the notation of them all."""
 
@@ -84,7 +74,9 @@ class _Document:
         for iri in self.labels:
             self.subjects.setdefault(iri, [])
         self.prefixes: dict[str, str] = {}
-        typed = [datatype_of(fact) for fact in facts if fact.kind not in (Kind.ENTITY, Kind.TEXT)]
+        typed = [
+            datatype_of(fact.object, fact.kind) for fact in facts if fact.kind not in (Kind.ENTITY, Kind.TEXT)
+        ]
         self.short = {iri: self._shortened(iri) for iri in (_LABEL, *self.names, *self.relations, *typed)}
         self.notation: dict[str, str] = {}
         for iri, name in (self.names | self.relations).items():
@@ -107,7 +99,7 @@ def _triple(fact: Statement) -> ox.Triple:
     if fact.object_id is not None:
         end = ox.NamedNode(entity_iri(fact.object_id))
     else:
-        end = ox.Literal(printable(fact.object), datatype=ox.NamedNode(datatype_of(fact)))
+        end = ox.Literal(printable(fact.object), datatype=ox.NamedNode(datatype_of(fact.object, fact.kind)))
     return ox.Triple(
         ox.NamedNode(entity_iri(fact.subject_id)), ox.NamedNode(relation_iri(fact.relation_id)), end
     )
@@ -141,7 +133,7 @@ def jsonld(facts: Sequence[Statement], labels: bool) -> Written:
             if fact.object_id is not None:
                 value = {"@id": short[entity_iri(fact.object_id)]}
             elif fact.kind != Kind.TEXT:
-                value = {"@value": value, "@type": short[datatype_of(fact)]}
+                value = {"@value": value, "@type": short[datatype_of(fact.object, fact.kind)]}
             values.setdefault(short[relation_iri(fact.relation_id)], []).append(value)
         node = {"@id": short[iri]} | {key: some if len(some) > 1 else some[0] for key, some in values.items()}
         nodes.append(json.dumps(node, ensure_ascii=False))
@@ -167,7 +159,9 @@ def rdfxml(facts: Sequence[Statement], labels: bool) -> Written:
             if fact.object_id is not None:
                 lines.append(f"  <{tag} rdf:resource={quoteattr(entity_iri(fact.object_id))}/>")
             else:
-                typed = "" if fact.kind == Kind.TEXT else f' rdf:datatype="{datatype_of(fact)}"'
+                typed = (
+                    "" if fact.kind == Kind.TEXT else f' rdf:datatype="{datatype_of(fact.object, fact.kind)}"'
+                )
                 lines.append(f"  <{tag}{typed}>{escape(printable(fact.object))}</{tag}>")
         lines.append("</rdf:Description>")
     declared = " ".join(f"xmlns:{prefix}={quoteattr(namespace)}" for namespace, prefix in spaces.items())

@@ -62,6 +62,16 @@ class CallFailed(Exception):
         self.headers = {name.lower(): value for name, value in (headers or {}).items()}
 
 
+def record(**properties: Any) -> dict[str, Any]:
+    """The JSON Schema of an object with just these properties, as servers want it for a strict reply."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
 def estimate_tokens(text: str) -> int:
     """A rough count for any tokenizer, on the high side for English."""
     return round(len(text.encode(errors="replace")) / _CHARACTERS_A_TOKEN) + 1

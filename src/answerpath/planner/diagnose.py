@@ -9,15 +9,14 @@ from answerpath.core.graph import Graph
 from answerpath.core.plan import Follow, Plan
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Term
+from answerpath.language.phrases import first_few
 from answerpath.planner.drafts import Draft, Move
 from answerpath.planner.moves import Op
 from answerpath.planner.planner import Outcome, Planner, Planning
 from answerpath.planner.search import DeadEnd
 from answerpath.planner.words import FUNCTION_WORDS, tokens
 
-_RIVAL_NAMESAKE = (
-    1.3  # a namesake whose plan is within this many nats of the best makes the question ambiguous
-)
+_RIVAL_NAMESAKE = 1.3  # nats: a namesake whose plan is this close to the best makes the question ambiguous
 _LISTED = 8
 
 
@@ -55,9 +54,7 @@ def refusal(planner: Planner, planning: Planning) -> str:
     options = planner.options
     edges = planner.graph.explore([end.draft.plan])[0].edges
     names = sorted({options.name(edge) for edge in edges if options.role(edge) == Role.PLAIN})
-    listed = ", ".join(names[:_LISTED]) + (
-        f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    )
+    listed = first_few(names, _LISTED)
     return f"{lack} for {_subject(planner.graph, end.draft.plan)}." + (f" It has: {listed}." if names else "")
 
 
@@ -100,9 +97,7 @@ def _unknown_name(graph: Graph, name: str) -> str:
 
 def _subject(graph: Graph, plan: Plan) -> str:
     names = graph.run([plan], evidence=0)[0].names
-    if not names:
-        return "this question"
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return first_few(names, 3) if names else "this question"
 
 
 def missing_fact(planner: Planner, outcome: Outcome) -> str | None:

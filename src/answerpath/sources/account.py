@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from answerpath.language.phrases import first_few
+
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "pipes"}
 _LISTED = 12
 Account = Mapping[str, Any]
@@ -57,13 +59,11 @@ def _part(part: Account, linked: set[str]) -> Iterator[str]:
         yield {"rdf": "an RDF graph", "document": "one document", "export": "exported facts"}.get(
             shape, shape
         )
-    lists = {title: part.get(key, ()) for key, title in (("columns", "columns"), ("lists", "lists"))}
-    lists["units"] = part.get("units", ())
+    lists = {key: part.get(key, ()) for key in ("columns", "lists", "units")}
     for name, kind in part.get("values", {}).items():
         if name not in linked:
             lists.setdefault(f"{kind}s".replace("texts", "text"), []).append(name)
     lists.update({"edge properties": part.get("qualifiers", ()), "not read": part.get("unused", ())})
     for title, names in lists.items():
         if names:
-            more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-            yield f"{title}: {', '.join(names[:_LISTED])}{more}"
+            yield f"{title}: {first_few(names, _LISTED)}"

@@ -16,6 +16,7 @@ from typing import Any
 
 from answerpath.core.errors import InputError, StoreError
 from answerpath.core.records import REMOTE, Role
+from answerpath.language.phrases import first_few
 from answerpath.store.files import Seal, flush, new_id
 
 FORMAT = 1
@@ -171,9 +172,7 @@ def with_short_names(sources: Iterable[Source]) -> tuple[Source, ...]:
 
 
 def _listed(sources: Iterable[Source]) -> str:
-    names = [source.name for source in sources]
-    more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
-    return ", ".join(names[:_NAMES_LISTED]) + more
+    return first_few([source.name for source in sources], _NAMES_LISTED)
 
 
 def _parse(body: dict[str, Any]) -> Catalog:

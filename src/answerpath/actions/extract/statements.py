@@ -11,7 +11,7 @@ from answerpath.grounding.prose import one_line
 from answerpath.grounding.quotes import QuoteFinder, show_passages
 from answerpath.grounding.replies import find_json
 from answerpath.language.names import fold
-from answerpath.models.calls import Reply, Request, UnusableReply
+from answerpath.models.calls import Reply, Request, UnusableReply, record
 from answerpath.store.passages.words import terms
 
 _RULES = f"""\
@@ -31,24 +31,15 @@ _ENDS = (
 _STATED = 0.5  # the share of a name's words that the passage must hold
 
 
-def _record(**properties: Any) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
 def _list(items: Mapping[str, Any]) -> dict[str, Any]:
     return {"type": "array", "items": items}
 
 
 _TEXT = {"type": "string"}
-_PAIRS = _list(_record(name=_TEXT, value=_TEXT))
-_SCHEMA = _record(
-    entities=_list(_record(name=_TEXT, aliases=_list(_TEXT), type=_TEXT, summary=_TEXT, attributes=_PAIRS)),
-    relations=_list(_record(subject=_TEXT, relation=_TEXT, object=_TEXT, qualifiers=_PAIRS, quote=_TEXT)),
+_PAIRS = _list(record(name=_TEXT, value=_TEXT))
+_SCHEMA = record(
+    entities=_list(record(name=_TEXT, aliases=_list(_TEXT), type=_TEXT, summary=_TEXT, attributes=_PAIRS)),
+    relations=_list(record(subject=_TEXT, relation=_TEXT, object=_TEXT, qualifiers=_PAIRS, quote=_TEXT)),
 )
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from answerpath.core.errors import InputError
 from answerpath.interfaces.cli.model_options import add_model
-from answerpath.interfaces.cli.output.terminal import ProgressBar, emit, note, plural, say, used, warn
+from answerpath.interfaces.cli.output.terminal import ProgressBar, emit, note, say, used, warn
+from answerpath.language.phrases import plural
 from answerpath.workspace import Workspace
 
 

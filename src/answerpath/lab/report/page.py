@@ -11,6 +11,7 @@ from answerpath.lab.report.figures import Scale, Series, heat_cell, line_chart, 
 from answerpath.lab.report.guards import FEW, p_text
 from answerpath.lab.report.results import TRAITS
 from answerpath.lab.trials.scoring import OUTCOMES, RIGHT
+from answerpath.language.phrases import plural
 
 Data = Mapping[str, Any]
 
@@ -64,7 +65,7 @@ def _effects(report: Data) -> str:
         f'<td class="plot">{scale.interval(c, margin, _style(c["verdict"]))}</td>'
         f'<td>{signed(c["delta"])}</td><td>{_p(c["p_holm"])}</td><td class="text">{_badge(c["verdict"])}'
         + (
-            f' <a class="flag" href="#c{number}">{_count(len(c["guards"]), "caution")}</a>'
+            f' <a class="flag" href="#c{number}">{plural(len(c["guards"]), "caution")}</a>'
             if c["guards"]
             else ""
         )
@@ -216,7 +217,7 @@ def _breakdowns(contrast: Data, margin: float) -> str:
             tone = "inconclusive" if remark else "plain"
             rows.append(
                 f'<td class="text"><small>{TRAITS[trait] if cell is cells[0] else ""}</small></td>'
-                + _name(_count(int(cell["level"]), "hop") if trait == "hops" else cell["level"])
+                + _name(plural(int(cell["level"]), "hop") if trait == "hops" else cell["level"])
                 + f'<td class="plot">{scale.interval(cell, margin, tone)}</td>'
                 f"<td>{signed(cell['delta'])}</td><td>{_p(cell['p'])}</td><td>{cell['n']:,}</td>"
                 f'<td class="text"><small>{remark}</small></td>'
@@ -295,7 +296,3 @@ def _p(p: float) -> str:
 
 def _score(value: float | None) -> str:
     return "–" if value is None else f"{value:.3f}"
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

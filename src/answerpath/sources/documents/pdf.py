@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 
 from answerpath.core.errors import InputError
 from answerpath.core.records import Document
+from answerpath.language.phrases import first_few
 
 _ENGINE = threading.Lock()  # PDFium may not be entered from two threads at once
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -35,9 +36,7 @@ def read_pdf(data: bytes, id: str, warnings: list[str]) -> Document:
     if not any(pages):
         raise InputError(f"this PDF has no text: it looks scanned. {_OCR}", path=id)
     if scanned:
-        listed = ", ".join(map(str, scanned[:20])) + (
-            f" and {len(scanned) - 20} more" if scanned[20:] else ""
-        )
+        listed = first_few(list(map(str, scanned)), 20)
         warnings.append(f"No text was read from scanned page{'s' * (len(scanned) > 1)} {listed}. {_OCR}")
     marks, offset = [], 0
     for number, page in enumerate(pages, start=1):

@@ -18,7 +18,7 @@ import pyoxigraph as ox
 from pyarrow import csv
 
 from answerpath.core.errors import InputError
-from answerpath.core.rdf import OWN_ID, OWN_ROLE, OWN_STATEMENT, RDF, XSD
+from answerpath.core.rdf import OWN_ID, OWN_ROLE, OWN_STATEMENT, RDF, XSD, datatype_of
 from answerpath.core.records import Role, SourceData
 from answerpath.core.terms import Kind
 from answerpath.language.names import is_iri
@@ -193,13 +193,7 @@ def _entity(id: str) -> ox.NamedNode | ox.BlankNode:
 def _term(key: str, kind: int, datatype: str | None = None, language: str | None = None) -> Any:
     if kind == Kind.ENTITY:
         return _entity(key)
-    if kind == Kind.NUMBER:
-        datatype = datatype or XSD + ("decimal" if "." in key else "integer")
-    elif kind == Kind.DATE:
-        precision = "dateTime" if "T" in key else ("gYear", "gYearMonth", "date")[min(key[1:].count("-"), 2)]
-        datatype = datatype or XSD + precision
-    elif kind == Kind.BOOLEAN:
-        datatype = XSD + "boolean"
     if language:
         return ox.Literal(key, language=language)
-    return ox.Literal(key, datatype=ox.NamedNode(datatype or XSD + "string"))
+    stated = datatype if kind != Kind.BOOLEAN else None
+    return ox.Literal(key, datatype=ox.NamedNode(stated or datatype_of(key, kind)))

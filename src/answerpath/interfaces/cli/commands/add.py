@@ -17,6 +17,7 @@ from dataclasses import fields
 from answerpath.actions.change import Added
 from answerpath.interfaces.cli import extracting, options
 from answerpath.interfaces.cli.output import terminal
+from answerpath.language.phrases import plural
 from answerpath.sources.options import DATE_ORDERS, DECIMALS, FORMATS, SHAPES, ReadOptions
 
 _ACCOUNTS_SHOWN = 20  # with more sources than this, a document gets its one line only
@@ -126,9 +127,7 @@ def _report(results: Sequence[Added], args: argparse.Namespace) -> None:
             terminal.say(f"removed {terminal.clean(added.name)}")
         elif added.status not in ("unchanged", "skipped"):
             counts = [
-                terminal.plural(n, noun)
-                for n, noun in ((added.facts, "fact"), (added.documents, "document"))
-                if n
+                plural(n, noun) for n, noun in ((added.facts, "fact"), (added.documents, "document")) if n
             ]
             terminal.say(
                 f"{added.status} {terminal.clean(added.name)}: {', '.join(counts) or 'empty'}", bold=True
@@ -139,6 +138,6 @@ def _report(results: Sequence[Added], args: argparse.Namespace) -> None:
                         terminal.say(f"  {terminal.clean(line)}")
         terminal.warn_about(added.name, added.warnings)
     if unchanged and not args.json:
-        terminal.say(f"{terminal.plural(unchanged, 'file')} unchanged")
+        terminal.say(f"{plural(unchanged, 'file')} unchanged")
     if args.dry_run and not args.json:
         terminal.say("This was a dry run: nothing was stored.")

@@ -12,6 +12,7 @@ import argparse
 
 from answerpath.interfaces.cli import options
 from answerpath.interfaces.cli.output import terminal
+from answerpath.language.phrases import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +45,6 @@ def run(args: argparse.Namespace) -> int:
         )
     for warning in added.warnings:
         terminal.warn(warning)
-    said = f"connected to {added.key}: {terminal.plural(added.facts, 'fact')}"
+    said = f"connected to {added.key}: {plural(added.facts, 'fact')}"
     terminal.result(args.json, added.to_dict(), said)
     return 0

@@ -13,6 +13,7 @@ import sys
 from answerpath.core.errors import InputError
 from answerpath.interfaces.cli import options
 from answerpath.interfaces.cli.output import terminal
+from answerpath.language.phrases import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,6 @@ def run(args: argparse.Namespace) -> int:
     if target is held:
         terminal.say(held.getvalue().decode().removesuffix("\n"))
     elif args.file != "-":
-        said = f"wrote {terminal.plural(count, 'fact')} to {args.file}"
+        said = f"wrote {plural(count, 'fact')} to {args.file}"
         terminal.result(args.json, {"file": args.file, "facts": count}, said)
     return 0

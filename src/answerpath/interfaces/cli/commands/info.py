@@ -9,7 +9,8 @@ import argparse
 from collections.abc import Sequence
 
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.output.terminal import clean, emit, plural, say, say_table
+from answerpath.interfaces.cli.output.terminal import clean, emit, say, say_table
+from answerpath.language.phrases import plural
 
 _LISTED = 40
 

@@ -14,9 +14,10 @@ from typing import Any
 from answerpath.core.errors import InputError, ModelError
 from answerpath.interfaces.cli import model_options, options
 from answerpath.interfaces.cli.output.lab import show_difference, show_estimate, show_report
-from answerpath.interfaces.cli.output.terminal import ProgressBar, emit, note, plural, warn
+from answerpath.interfaces.cli.output.terminal import ProgressBar, emit, note, warn
 from answerpath.lab.design import built_in_names, load_study
 from answerpath.lab.questions.subgraphs import BUDGET
+from answerpath.language.phrases import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,16 +15,8 @@ from dataclasses import asdict
 from answerpath.core.errors import InputError
 from answerpath.core.examples import LearnReport
 from answerpath.interfaces.cli import options
-from answerpath.interfaces.cli.output.terminal import (
-    ProgressBar,
-    clean,
-    emit,
-    note,
-    plural,
-    result,
-    say,
-    table,
-)
+from answerpath.interfaces.cli.output.terminal import ProgressBar, clean, emit, note, result, say, table
+from answerpath.language.phrases import plural
 
 _LISTED = 20
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from answerpath.core.answer import Answer, Evidence
 from answerpath.core.terms import Fact
-from answerpath.interfaces.cli.output.terminal import clean, emit, note, plural, say, say_table, table, used
+from answerpath.interfaces.cli.output.terminal import clean, emit, note, say, say_table, table, used
 from answerpath.interfaces.places import fact_place, quote_place
+from answerpath.language.phrases import plural
 
 _ANSWERS_WITH_PATHS = 10  # unless more evidence was asked for
 _LINES_OF_PATH = 12

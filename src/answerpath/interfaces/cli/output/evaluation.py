@@ -1,8 +1,9 @@
 """What `eval` prints: one strategy's scores, or several side by side."""
 
 from answerpath.evaluation.report import Evaluation, Group
-from answerpath.interfaces.cli.output.terminal import plural, say, say_table, spent
+from answerpath.interfaces.cli.output.terminal import say, say_table, spent
 from answerpath.lab.side_by_side import Comparison
+from answerpath.language.phrases import plural
 
 _TITLES = {"f1": "F1", "exact": "exact match", "hits_at_1": "Hits@1", "all_support": "all support found"}
 

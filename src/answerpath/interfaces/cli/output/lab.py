@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from answerpath.interfaces.cli.output.terminal import clean, note, plural, say, say_table
+from answerpath.interfaces.cli.output.terminal import clean, note, say, say_table
 from answerpath.lab.report.guards import p_text
+from answerpath.language.phrases import plural
 
 _WIDEST = 110
 

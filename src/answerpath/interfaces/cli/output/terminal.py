@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from answerpath.core.answer import Usage
+from answerpath.language.phrases import plural
 
 # C0 and C1 controls but the line feed, line separators, direction overrides, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -79,10 +80,6 @@ def warn_about(source: str, warnings: Iterable[str]) -> None:
 
 def say_waiting() -> None:
     note("waiting for another write to this workspace to finish")
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def spent(calls: int, cost: float | None, *more: str) -> str:
