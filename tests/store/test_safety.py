@@ -22,6 +22,15 @@ from tests.store.other_process import put_version
 HERE = Path(__file__).parent
 
 
+def read_everything(snapshot):
+    for source in snapshot.sources:
+        list(snapshot.read_facts(source))
+        list(snapshot.read_documents(source))
+    snapshot.examples()
+    for name in snapshot._catalog.state:
+        snapshot.state(name)
+
+
 def start(*arguments):
     command = [sys.executable, "-m", "tests.store.other_process", *map(str, arguments)]
     return subprocess.Popen(
@@ -196,7 +205,7 @@ def test_decay_that_keeps_the_size_and_time_of_a_file_is_noticed(folder, part):
         assert path.name not in (folder / "catalog.jsonl").read_text()
     else:
         with pytest.raises(StoreError, match="damaged"):
-            Store(folder).snapshot().verify()
+            read_everything(Store(folder).snapshot())
 
 
 def test_a_large_file_is_read_again_only_once_it_is_touched(tmp_path):
@@ -244,7 +253,7 @@ def test_a_workspace_of_format_1_still_opens(tmp_path):
     """Never make this fixture again: it stands for the workspaces that users already have."""
     store = Store(shutil.copytree(HERE / "format_1", tmp_path / "db"))
     snapshot = store.snapshot()
-    snapshot.verify()
+    read_everything(snapshot)
     (evidence,) = snapshot.graph().run([chain("k2", "burns")])[0].evidence
     assert evidence.facts == [Fact("Kiln Two", "burns", "gas", "k2", "gas", {"since": "1995-12"}, "kilns", 2)]
     assert snapshot.read_documents("notes")[0].text == "Café notes ☕\nMill Oru grinds rye."

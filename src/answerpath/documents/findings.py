@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -25,12 +26,10 @@ class Finding:
 
     def after(self, *earlier: Finding) -> Finding:
         """This finding as the end of a chain: it rests on the others, and is only as sure as all together."""
-        chain, confidence = (*earlier, self), 1.0
-        for finding in chain:
-            confidence *= finding.confidence
+        chain = (*earlier, self)
         return replace(
             self,
-            confidence=confidence,
+            confidence=math.prod((finding.confidence for finding in chain), start=1.0),
             quotes=tuple(dict.fromkeys(quote for finding in chain for quote in finding.quotes)),
             steps=tuple(dict.fromkeys(step for finding in chain for step in finding.steps)),
             facts=tuple(dict.fromkeys(fact for finding in chain for fact in finding.facts)),
@@ -49,8 +48,8 @@ class Outcome:
     rivals: Sequence[Finding] = ()
 
     @staticmethod
-    def of(kind: Kind, finding: Finding, rivals: Sequence[Finding] = ()) -> Outcome:
-        return Outcome(kind, finding.confidence, [finding], rivals=rivals)
+    def of(kind: Kind, finding: Finding) -> Outcome:
+        return Outcome(kind, finding.confidence, [finding])
 
 
 def tabulate(columns: Sequence[str], pairs: Sequence[tuple[Finding, Finding | None]]) -> Outcome | None:

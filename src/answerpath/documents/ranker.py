@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -55,8 +56,9 @@ class Walk:
         self.chances: dict[int, float] = {}
         self.first_chances: dict[int, float] = {}
         self.seeds: dict[int, Seed] = {}
-        self._own: dict[int, list[float]] = {}
-        self._pairs: dict[tuple[int, int], list[float]] = {}
+        fit, seeds = self.fit, self.seeds  # not `self`: a cycle would keep each walk until a collection
+        self._describe = cache(lambda row: fit.features(analysed(row)))
+        self._relate = cache(lambda seed, row: seeds[seed].features(analysed(row)))
 
     def run(self, weights: Weights, rounds: int = ROUNDS) -> Walk:
         for number in range(rounds if self.rows else 0):
@@ -101,13 +103,3 @@ class Walk:
             return None
         seeds = [seed for seed in self.ranked() if seed in self.seeds and seed != row]
         return next(filter(None, (self.seeds[seed].via(row) for seed in seeds)), None)
-
-    def _describe(self, row: int) -> list[float]:
-        if row not in self._own:
-            self._own[row] = self.fit.features(self.analysed(row))
-        return self._own[row]
-
-    def _relate(self, seed: int, row: int) -> list[float]:
-        if (seed, row) not in self._pairs:
-            self._pairs[seed, row] = self.seeds[seed].features(self.analysed(row))
-        return self._pairs[seed, row]

@@ -111,13 +111,11 @@ def _alike(inquiry: Inquiry, subjects: list[Subject], noun: str) -> Finding | No
 
 def _nation(inquiry: Inquiry, subject: Subject) -> Finding | None:
     question, passage = f"What country is {subject.name} from?", subject.passage
-    for number, (start, end) in enumerate(passage.sentences if passage else []):
-        sentence = (
-            re.sub(r"\([^()]*\)", "", passage.text[start:end].replace(subject.name, "")) if passage else ""
-        )
-        if passage and (named := nations(sentence)):
-            place = Place(passage, number, None, ", ".join(named[: 3 if number == 0 else 1]))
-            return subject.found(question, place, 0.95 if number == 0 else 0.8)
+    if passage:
+        for number, (start, end) in enumerate(passage.sentences):
+            if named := nations(re.sub(r"\([^()]*\)", "", passage.text[start:end].replace(subject.name, ""))):
+                place = Place(passage, number, None, ", ".join(named[: 3 if number == 0 else 1]))
+                return subject.found(question, place, 0.95 if number == 0 else 0.8)
     return inquiry.value(subject, question, nations)
 
 

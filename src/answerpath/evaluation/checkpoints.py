@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from answerpath.core.answer import Answer, Candidate, Usage
+import msgspec
+
+from answerpath.core.answer import Answer
 from answerpath.evaluation.questions import Question
 
 
@@ -37,10 +39,7 @@ def resumed(
 def _read(path: Path) -> dict[str, Answer]:
     kept = {}
     for line in path.read_bytes().splitlines() if path.is_file() else ():
-        with suppress(ValueError, TypeError, KeyError):
-            data = json.loads(line)
-            candidates = [Candidate(**candidate) for candidate in data["candidates"]]
-            kept[data["question"]] = Answer(
-                **data | {"usage": Usage(**data["usage"]), "candidates": candidates}
-            )
+        with suppress(ValueError, msgspec.ValidationError):
+            answer = msgspec.convert(json.loads(line), Answer)
+            kept[answer.question] = answer
     return kept

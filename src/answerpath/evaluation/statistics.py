@@ -18,16 +18,14 @@ class Estimate:
     high: float
 
 
-def bootstrap_interval(
-    values: Sequence[float], *, seed: int = 0, resamples: int = RESAMPLES, level: float = 0.95
-) -> Estimate:
+def bootstrap_interval(values: Sequence[float], *, seed: int = 0, level: float = 0.95) -> Estimate:
     """The mean of at least one value, with a seeded percentile bootstrap interval."""
     data = np.asarray(values, dtype=np.float64)
     generator = np.random.default_rng(seed)
     step = max(1, _DRAWS_AT_ONCE // len(data))
     means = [
-        data[generator.integers(len(data), size=(min(step, resamples - done), len(data)))].mean(axis=1)
-        for done in range(0, resamples, step)
+        data[generator.integers(len(data), size=(min(step, RESAMPLES - done), len(data)))].mean(axis=1)
+        for done in range(0, RESAMPLES, step)
     ]
     low, high = np.quantile(np.concatenate(means), [(1 - level) / 2, (1 + level) / 2])
     return Estimate(float(data.mean()), float(low), float(high))

@@ -109,12 +109,6 @@ class Study:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"contrasts": list(map(asdict, self.contrasts))}
 
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Study:
-        arms = {name: Arm(**factors) for name, factors in data["arms"].items()}
-        contrasts = tuple(Contrast(**contrast) for contrast in data["contrasts"])
-        return cls(data["name"], data["description"], arms, contrasts, data["margin"])
-
 
 @dataclass(frozen=True, slots=True)
 class _StudyFile:

@@ -77,13 +77,7 @@ def write_documents(path: Path, documents: Iterable[Document]) -> int:
     places = []
     with path.open("wb") as file:
         for document in chain([first], rest):
-            fields = {
-                "id": document.id,
-                "text": document.text,
-                "title": document.title,
-                "marks": document.marks,
-            }
-            line = json.dumps(fields, ensure_ascii=False).encode(errors="surrogatepass") + b"\n"
+            line = json.dumps(asdict(document), ensure_ascii=False).encode(errors="surrogatepass") + b"\n"
             places.append(_PLACE.pack(file.tell(), len(line), zlib.crc32(line)))
             file.write(line)
         file.write(b"".join(places))

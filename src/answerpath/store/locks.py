@@ -6,8 +6,8 @@ The operating system drops both kinds of lock when their process dies, so none i
 import os
 import sys
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from answerpath.store.catalog import READERS
@@ -15,26 +15,21 @@ from answerpath.store.catalog import READERS
 WRITE_LOCK = "write.lock"
 
 
-@contextmanager
 def write_lock(
     folder: Path, waiting: Callable[[], None] | None = None, *, wait: bool = True
-) -> Iterator[None]:
+) -> AbstractContextManager[object]:
     """Be the only writer. `waiting` is told if there is a queue. Without `wait`, raise TimeoutError."""
     from filelock import FileLock
 
     lock = FileLock(folder / WRITE_LOCK)
     try:
-        lock.acquire(timeout=0)
+        return lock.acquire(timeout=0)
     except TimeoutError:
         if not wait:
             raise
         if waiting:
             waiting()
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 class Lease:

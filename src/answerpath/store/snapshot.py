@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import hashlib
-import math
 import shutil
 import tempfile
 import threading
@@ -18,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from answerpath.core.errors import StoreError
 from answerpath.core.examples import Example
+from answerpath.core.graph import Graph
 from answerpath.core.records import REMOTE, Document, SourceData
 from answerpath.store import data
 from answerpath.store.catalog import (
@@ -38,7 +38,6 @@ from answerpath.store.sweep import sweep
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from answerpath.core.graph import Graph
     from answerpath.store.query.graph import StoredGraph
 
 GRAPHS_KEPT = 8
@@ -147,15 +146,6 @@ class Snapshot:
 
     def state_id(self, name: str) -> str | None:
         return self._catalog.state[name].name if name in self._catalog.state else None
-
-    def verify(self) -> None:
-        """Read every data file in full, and raise StoreError for the first that is damaged."""
-        with reading(self.folder):
-            for source in self.sources:
-                data.check_source(self.folder, source, read_up_to=math.inf)
-        self.examples()
-        for name in self._catalog.state:
-            self.state(name)
 
     def derived(
         self,

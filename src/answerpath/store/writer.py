@@ -75,18 +75,12 @@ class Writer:
                 stored[example.question] = example
         self._keep_examples(list(stored.values()))
 
-    def remove_examples(self, questions: Iterable[str] | None = None, origin: str | None = None) -> int:
-        """Remove the examples with these questions and this origin (by default all). Return how many."""
-        damaged = self._examples and not is_intact(self._folder, self._examples)
-        if questions is None and origin is None and damaged:
+    def remove_examples(self, questions: Iterable[str] | None = None) -> int:
+        """Remove the examples with these questions, or all. Return how many."""
+        if questions is None and self._examples and not is_intact(self._folder, self._examples):
             self._examples = None
-        stored = data.read_examples(self._folder, self._examples)
-        chosen = None if questions is None else set(questions)
-        kept = [
-            example
-            for example in stored
-            if (chosen is not None and example.question not in chosen) or origin not in (None, example.origin)
-        ]
+        stored, chosen = data.read_examples(self._folder, self._examples), set(questions or ())
+        kept = [] if questions is None else [example for example in stored if example.question not in chosen]
         if len(kept) < len(stored):
             self._keep_examples(kept)
         return len(stored) - len(kept)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Quote, Usage
@@ -49,11 +50,7 @@ class CrossingStrategy:
     ) -> Answer:
         """The graph's answer if it is sure; else the likeliest of that, the text's, and a chain of both."""
         started = time.perf_counter()
-        nodes = [
-            id
-            for id, facts in zip(entities, self._graph.facts([Term(id) for id in entities], 1), strict=True)
-            if facts
-        ]
+        nodes = list(compress(entities, self._graph.facts([Term(id) for id in entities], 1)))
         planned = self._local.ask(
             question, entities=nodes, evidence=evidence, explain=explain, min_confidence=min_confidence
         )
@@ -97,7 +94,7 @@ class CrossingStrategy:
         return replace(answer, ids=ids)
 
 
-def _best(outcomes: Iterator[Outcome | None]) -> Outcome | None:
+def _best(outcomes: Iterable[Outcome | None]) -> Outcome | None:
     return max(filter(None, outcomes), key=lambda outcome: outcome.confidence, default=None)
 
 
@@ -176,7 +173,7 @@ class _Search:
         read = self._reading.read(question)
         if read and _takes_up(left_open, read.confidence, (q for f in read.findings for q in f.quotes)):
             return read
-        return _best(iter((planned, read)))
+        return _best((planned, read))
 
     def _parts(self, question: str) -> list[tuple[str, str, tuple[str, str]]]:
         """Each way to split it: the first hop, the rest with `{}` for that hop's answer, and column names."""

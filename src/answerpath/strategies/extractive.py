@@ -43,9 +43,9 @@ class ExtractiveStrategy:
             result = Answer(question=question, status="ambiguous", reason=reason, candidates=candidates)
         return replace(result, usage=Usage(time.perf_counter() - started))
 
-    def read(self, question: str, entities: Sequence[str] = ()) -> Outcome | None:
+    def read(self, question: str) -> Outcome | None:
         """The best answer, however unlikely."""
-        return _outcome(self._inquiry(question, entities))
+        return _outcome(self._inquiry(question, ()))
 
     def _inquiry(self, question: str, entities: Sequence[str]) -> Inquiry:
         barred = excluded(self.searcher, question, entities)

@@ -15,12 +15,12 @@ from answerpath.core.settings import Settings
 from answerpath.core.strategy_settings import StrategySettings
 from answerpath.grounding.deciders import Decider
 from answerpath.models.client import Client
+from answerpath.store.catalog import Source
 
 if TYPE_CHECKING:
     from answerpath.core.passages import Hit
     from answerpath.documents.search import Searcher
     from answerpath.planner.link import Mention
-    from answerpath.store.catalog import Source
     from answerpath.strategies.local import LocalStrategy
     from answerpath.strategies.originals import Originals
 

@@ -7,7 +7,6 @@ from functools import cache
 
 from answerpath.core.graph import Graph
 from answerpath.core.plan import Edge, Follow, Having, Nodes, Plan
-from answerpath.core.records import Role
 from answerpath.core.terms import Term
 from answerpath.lab.questions.patterns import (
     AlternativePath,
@@ -19,6 +18,7 @@ from answerpath.lab.questions.patterns import (
     SequencePath,
     backwards,
 )
+from answerpath.sources.vocabulary import NAMING_ROLES
 
 Link = tuple[Term, str, Term]
 """A fact by ids: subject, relation, object."""
@@ -27,7 +27,6 @@ Proof = tuple[Link, ...]
 Solution = tuple[Mapping[str, Term], Proof]
 
 MOST_STEPS = 50_000  # candidates tried for one question
-_NAMING = (Role.LABEL, Role.ALIAS, Role.DESCRIPTION)
 
 
 class TooMuchWork(Exception):
@@ -58,7 +57,9 @@ class Solver:
     def edges_from(self, plan: Plan) -> list[Edge]:
         """The edges that lead on from a plan's set, but for those that only name or describe."""
         edges = self.graph.explore([plan])[0].edges
-        return sorted(e for e in edges if not e.qualifier and self.relations[e.relation].role not in _NAMING)
+        return sorted(
+            e for e in edges if not e.qualifier and self.relations[e.relation].role not in NAMING_ROLES
+        )
 
     def solutions(self, patterns: Sequence[Pattern], bound: Mapping[str, Term]) -> Iterator[Solution]:
         """Each way to satisfy the patterns. The one with the fewest candidates is always joined next."""

@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import msgspec
+
 from answerpath.core.errors import InputError
 from answerpath.evaluation.statistics import bootstrap_interval
 from answerpath.lab.design import Study
@@ -24,7 +26,7 @@ _OFTEN_CUT = 0.1
 
 def report_on(folder: Path) -> Report:
     manifest, rows = read_run(folder)
-    study = Study.from_dict(manifest["study"])
+    study = msgspec.convert(manifest["study"], Study)
     results = Results(study, rows)
     if not results.questions:
         raise InputError("no question has been run in every arm yet; resume the run", path=str(folder))

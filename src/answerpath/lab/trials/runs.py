@@ -1,8 +1,8 @@
 """A run's folder: `run.json` says what was run, and `trials.jsonl` has a line for each trial."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -107,20 +107,14 @@ def rescore(folder: Path) -> None:
         _write_rows(folder, list(map(scored, read_run(folder)[1])))
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> AbstractContextManager[object]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock")
-        lock.acquire(blocking=False)
+        return FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
         raise InputError("another process is writing this run", path=str(folder)) from None
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", path=str(folder)) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _write_rows(folder: Path, rows: Iterable[Row]) -> None:

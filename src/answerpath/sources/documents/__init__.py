@@ -6,8 +6,6 @@ from pathlib import PurePath
 from answerpath.core.records import Document
 from answerpath.sources.documents.plain import read_markdown, read_plain
 
-__all__ = ["BINARY_SUFFIXES", "TEXT_SUFFIXES", "read_binary_document", "read_text_document"]
-
 TEXT_SUFFIXES = {
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),

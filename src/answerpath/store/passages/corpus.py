@@ -11,16 +11,15 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from answerpath.core.passages import Passage
+from answerpath.store.catalog import Source
 from answerpath.store.passages.segment import VERSION, B, PassageSegment, Rows, write_segment
-
-if TYPE_CHECKING:
-    from answerpath.store import Snapshot, Source
+from answerpath.store.snapshot import Snapshot
 
 Floats = NDArray[np.float32]
 Derive = Callable[[str, str, Callable[[Path], None]], Path]
