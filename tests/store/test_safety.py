@@ -23,9 +23,9 @@ HERE = Path(__file__).parent
 
 
 def read_everything(snapshot):
-    for source in snapshot.sources:
-        list(snapshot.read_facts(source))
-        list(snapshot.read_documents(source))
+    for stored in snapshot.sources:
+        list(snapshot.read_facts(stored))
+        list(snapshot.read_documents(stored))
     snapshot.examples()
     for name in snapshot._catalog.state:
         snapshot.state(name)
