@@ -185,7 +185,7 @@ def test_damaged_data_is_reported_and_its_source_can_be_replaced(folder, damage)
     store = Store(folder)
     for read in (
         store.snapshot().graph,
-        store.snapshot().verify,
+        lambda: read_everything(store.snapshot()),
         lambda: list(store.snapshot().read_facts("left")),
     ):
         with pytest.raises(StoreError, match=r"'left' is damaged.*Add that source again"):

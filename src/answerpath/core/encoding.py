@@ -1,4 +1,8 @@
-"""Bytes as text. Every file that a user gives is decoded here, in the encoding that chardet names."""
+"""Bytes as text. Every file that a user gives is decoded here, in the encoding that chardet names.
+
+It stands in `core` because the settings file needs it. `chardet.detect` alone misreads many short files from
+Windows, and long ones whose first accent comes late; each step around it below gives its reason.
+"""
 
 import codecs
 import io

@@ -59,10 +59,8 @@ class Context:
         first += shown.index(kept)
         if not kept:
             return None
-        if offset is None:
-            return (
-                None if kept.islower() else Place(passage, sentence, None, kept)
-            )  # a file's name is no answer
+        if offset is None:  # in a title, where a file's name is no answer
+            return None if kept.islower() else Place(passage, sentence, None, kept)
         span = offset + first, offset + first + len(kept)
         return Place(passage, sentence, span, " ".join(kept.split()))
 

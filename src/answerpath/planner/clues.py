@@ -21,10 +21,8 @@ from answerpath.planner.readings import Reading
 from answerpath.planner.words import FUNCTION_WORDS, stem
 
 Clues = dict[str, float]
-_SMALL_WORD, _WHOLE_QUESTION = (
-    0.4,
-    0.5,
-)  # weights of a function word, and of a word that is not the move's own
+# Weights of a function word, and of a word that is not the move's own.
+_SMALL_WORD, _WHOLE_QUESTION = 0.4, 0.5
 
 
 def _path(path: Path) -> str:

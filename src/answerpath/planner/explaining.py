@@ -17,9 +17,8 @@ from answerpath.planner.search import Effort, Search
 GOOD_ENOUGH = 0.6
 """The F1 at which a plan explains an example. Known answers are often not quite complete."""
 
-_MARGIN = (
-    4.0  # nats: other explanations this close to the best are kept, since the best may be right by chance
-)
+# In nats: other explanations this close to the best are kept, since the best may be right by chance.
+_MARGIN = 4.0
 _KEPT = 5
 _SAMPLED_ANSWERS = 3
 

@@ -18,12 +18,10 @@ from answerpath.planner.lessons import Decision, Lessons, Question
 _EPOCHS = 6
 _RATE, _TRUST_RATE = 0.3, 0.004
 _DAMPING = 0.05  # keeps AdaGrad's first steps small where the gradient is
-_UNLIKELY = (
-    -9.0
-)  # an alternative this far below the best is left out of the fit, unless some example takes it
-_WITHHELD = (
-    0.1  # the weight of each choice taken again without its answer, so that "nothing fits" stays possible
-)
+# An alternative this far below the best is left out of the fit, unless some example takes it.
+_UNLIKELY = -9.0
+# The weight of each choice taken again without its answer, so that "nothing fits" stays possible.
+_WITHHELD = 0.1
 _MODEL_WEIGHT = 0.4  # of an example that a language model labelled
 _NEGLIGIBLE = 0.01
 

@@ -1,7 +1,8 @@
 """Questions that a graph's schema invites, for someone who has not seen the data."""
 
 from collections.abc import Iterator
-from itertools import chain, zip_longest
+
+from more_itertools import roundrobin
 
 from answerpath.core.graph import Graph, Profile, Relation, Schema
 from answerpath.core.plan import Edge
@@ -27,7 +28,7 @@ def suggest_questions(graph: Graph) -> list[str]:
     for turn, (relation, *ends) in enumerate(zip(relations, subjects, objects, strict=True)):
         for sort, wording in _wordings(relation, ends[0], ends[1], schema, turn):
             sorts.setdefault(sort, []).append(wording)
-    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*sorts.values())))))
+    return list(dict.fromkeys(roundrobin(*sorts.values())))
 
 
 def _wordings(

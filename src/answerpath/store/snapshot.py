@@ -72,9 +72,8 @@ class Snapshot:
         self.folder = folder
         self.version = catalog.version
         self.sources = catalog.sources
-        self.data_id = hashlib.sha256(" ".join(source.id for source in self.sources).encode()).hexdigest()[
-            :32
-        ]
+        ids = " ".join(source.id for source in self.sources)
+        self.data_id = hashlib.sha256(ids.encode()).hexdigest()[:32]
         self.documents = sum(source.documents for source in self.sources)
         self.has_facts = any(source.rows for source in self.sources)
         self._catalog = catalog

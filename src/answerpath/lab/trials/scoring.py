@@ -67,10 +67,9 @@ def scored(row: Row) -> Row:
     answers = [named(answer, notation) for answer in parsed.answers]
     f1 = answer_f1(answers, row["gold"])
     cited = Matcher(facts, notation).match(flattened(parsed.citations)) if parsed.citations else []
-    if row["finish"] == "truncated" and cited and not cited[-1].facts:
-        cited = cited[
-            : -1 if row["response"].endswith(parsed.citations[-1]) else None
-        ]  # cut off, not made up
+    cut_off = row["finish"] == "truncated" and cited and row["response"].endswith(parsed.citations[-1])
+    if cut_off and not cited[-1].facts:  # unfinished, not made up
+        cited.pop()
     faithful = faithfulness(cited)
     if f1 >= RIGHT:
         outcome = (

@@ -128,9 +128,7 @@ def tidy(cells: pa.Array) -> pa.Array:
     cells = pc.utf8_trim_whitespace(pc.utf8_trim(pc.utf8_trim_whitespace(cells), _INVISIBLE))
     if (content == 0xC2).any():  # how a no-break space starts
         cells = pc.replace_substring(cells, "\u00a0", " ")
-    if not (
-        (content >= 0xCC) & (content != 0xE2)
-    ).any():  # Latin letters and punctuation are composed already
+    if not ((content >= 0xCC) & (content != 0xE2)).any():  # Latin letters and punctuation come composed
         return cells
     foreign = pc.invert(pc.string_is_ascii(cells))
     composed = [unicodedata.normalize("NFC", cell) for cell in cells.filter(foreign).to_pylist()]
