@@ -23,9 +23,9 @@ HERE = Path(__file__).parent
 
 
 def read_everything(snapshot):
-    for stored in snapshot.sources:
-        list(snapshot.read_facts(stored))
-        list(snapshot.read_documents(stored))
+    for each in snapshot.sources:
+        list(snapshot.read_facts(each))
+        list(snapshot.read_documents(each))
     snapshot.examples()
     for name in snapshot._catalog.state:
         snapshot.state(name)
