@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +18,11 @@ from answerpath.documents.ranker import Walk
 from answerpath.documents.weights import shipped
 from answerpath.models.encoder import DIMENSION, Encoder
 from answerpath.models.on_cluster import embed_on
-from answerpath.runtime.cluster import Cluster
 from answerpath.store.passages.corpus import Corpus, Floats
 from answerpath.store.passages.words import name_key
+
+if TYPE_CHECKING:
+    from answerpath.runtime.cluster import Cluster
 
 _PASSAGES_KEPT = 1024
 _FEW_PASSAGES = 200  # so few are encoded in about a second
