@@ -1,14 +1,15 @@
 """A run's folder: `run.json` says what was run, and `trials.jsonl` has a line for each trial."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from answerpath.core.errors import InputError
+from answerpath.core.progress import Progress
 from answerpath.lab.trials.scoring import Row, scored
 from answerpath.lab.trials.trial import Trial, perform
 from answerpath.models.client import Client
@@ -29,7 +30,7 @@ def execute(
     trials: Sequence[Trial],
     client: Client,
     cluster: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """Do the trials that the folder lacks, and again those that failed. Each is written as it comes."""
     with _locked(folder), closing(Cluster(cluster)) if cluster else nullcontext() as workers:
@@ -106,20 +107,14 @@ def rescore(folder: Path) -> None:
         _write_rows(folder, list(map(scored, read_run(folder)[1])))
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> AbstractContextManager[object]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock")
-        lock.acquire(blocking=False)
+        return FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
         raise InputError("another process is writing this run", path=str(folder)) from None
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", path=str(folder)) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _write_rows(folder: Path, rows: Iterable[Row]) -> None:
