@@ -25,7 +25,7 @@ accuracy: $(VENV)/installed
 
 # Hours. Each result is also kept in build/benchmarks, and one that fails does not stop the rest.
 BENCHMARKS ?= accuracy graphs tables text_search text_answers text_fan_out models_cascade models_extraction \
-	lab_parsing lab_sparql lab_overhead lab_studies speed serving remote cluster
+	lab_parsing lab_sparql lab_overhead lab_studies speed orders serving remote cluster
 
 benchmarks: $(VENV)/installed-dev
 	$(INSTALL) --constraint constraints.txt --editable '.[benchmarks]'

@@ -164,7 +164,7 @@ class Reference:
             case Group(keys):
                 groups = {}
                 for item, _ in items:
-                    for row in self._bound(item, _routes(*keys)):
+                    for row in self._bound(item, [r[:n] for r in _routes(*keys) for n in range(len(r) + 1)]):
                         values = tuple(self._value(row, key) for key in keys)
                         groups.setdefault(values, []).append(row)
                 return [
@@ -242,7 +242,8 @@ class Reference:
                 left, right = map(_node, sides)
                 exact = f"{left} {sign} {right}"
                 if sign in "*/":  # pyoxigraph takes a decimal zero on either side for an overflow
-                    exact = f"IF({left} = 0 || {right} = 0, {'0' if sign == '*' else f'0 / CEIL(ABS({right}))'}, {exact})"
+                    zero = "0" if sign == "*" else f"0 / CEIL(ABS({right}))"
+                    exact = f"IF({left} = 0 || {right} = 0, {zero}, {exact})"
                 return self._select(f"SELECT ({exact} AS ?v) {{}}")[0][0]
         return self._aggregate(row, expression)
 

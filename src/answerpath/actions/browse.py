@@ -1,5 +1,6 @@
 """Looking around a workspace: a node's neighbours, the row behind a fact, and the text around a quote."""
 
+import json
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -74,7 +75,12 @@ def rows(scope: Scope, first: int, last: int, locator: str | None) -> list[Fact]
     if not found:
         return []
     ends = [(Term(row["subject"]), Term(row["object"], Kind(row["kind"]))) for row in found]
-    (held,) = scope.graph.run([Plan(Nodes(tuple({term for pair in ends for term in pair})))], evidence=0)
+    qualifiers = [
+        {name: Term(key, Kind(kind)) for name, (key, kind) in json.loads(row["qualifiers"] or "{}").items()}
+        for row in found
+    ]
+    terms = {term for some in (*ends, *map(dict.values, qualifiers)) for term in some}
+    (held,) = scope.graph.run([Plan(Nodes(tuple(terms)))], evidence=0)
     names, relations = dict(zip(held.terms, held.names, strict=True)), scope.graph.schema().relations
     facts = [
         Fact(
@@ -85,11 +91,12 @@ def rows(scope: Scope, first: int, last: int, locator: str | None) -> list[Fact]
             names.get(target, target.key),
             subject.key,
             target.key if target.kind is Kind.ENTITY else None,
+            {name: names.get(term, term.key) for name, term in stated.items()},
             source=source.name,
             line=row["line"],
             locator=row["locator"],
         )
-        for row, (subject, target) in zip(found, ends, strict=True)
+        for row, (subject, target), stated in zip(found, ends, qualifiers, strict=True)
     ]
     return sorted(facts, key=lambda fact: fact.line or 0)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from answerpath.core.errors import InputError
@@ -28,11 +29,13 @@ from answerpath.core.plan import (
     Operator,
     Path,
     Plan,
+    Unite,
     Where,
     forms,
 )
 from answerpath.core.plan.conditions import negation
 from answerpath.core.plan.kinds import Stage
+from answerpath.core.plan.paths import EdgeToDates
 from answerpath.core.plan.spelling import print_name, quote
 from answerpath.core.plan.text import parse_plan, print_plan
 from answerpath.core.plan.tokens import is_date
@@ -87,7 +90,8 @@ def read_plan(text: str, graph: Graph) -> Plan:
         what = f"property of {print_name(relation.name)}"
         return replace(edge, relation=relation.id, qualifier=_one_id(edge.qualifier, properties, what))
 
-    plan = _Rewriting(graph, edge=edge, type=lambda name: _one_id(name, schema.types, "type")).plan(
+    types = {**{empty.id: empty for empty in schema.empty_types}, **schema.types}
+    plan = _Rewriting(graph, edge=edge, type=lambda name: _one_id(name, types, "type")).plan(
         parse_plan(text, _GraphDoubts(graph))
     )
     nodes = _Nodes(graph, (term.key for term in _terms_of(plan, graph) if term.kind is Kind.ENTITY))
@@ -105,13 +109,18 @@ def describe_plan(plan: Plan, graph: Graph) -> list[str]:
         name = known[identifier].name if identifier in known else local_name(identifier)
         return spaced(name)
 
+    def edge(edge: Edge) -> Edge:
+        dated = GraphSignature(graph).leads_to(edge).kinds == {Kind.DATE}
+        relation = words(edge.relation, schema.relations)
+        return (EdgeToDates if dated else Edge)(relation, edge.inverse, edge.qualifier)
+
     naming = _Rewriting(
         graph,
         lambda term, _: Term(names.get(term) or name_from_id(term.key), term.kind),
-        lambda edge: replace(edge, relation=words(edge.relation, schema.relations)),
+        edge,
         lambda type_: words(type_, schema.types),
     )
-    return [clause[0].upper() + clause[1:] for clause in naming.plan(plan).instructions()]
+    return [clause[0].upper() + clause[1:] for clause in naming.plan(forms.with_keys(plan)).instructions()]
 
 
 def _ids(name: str, known: _Named) -> list[str]:
@@ -264,12 +273,17 @@ class _Rewriting:
     edge: Callable[[Edge], Edge] = lambda edge: edge
     type: Callable[[str], str] = lambda type_: type_
     reading: bool = False
+    members: Plan | None = None  # by id: those that the part at hand is about, and perhaps more
 
     def plan(self, plan: Plan) -> Plan:
-        steps = (
-            forms.keeping(s.condition) if isinstance(s, Filter) else s for s in map(self._step, plan.steps)
-        )
-        return Plan(self._part(plan.start), tuple(steps), plan.end and self._part(plan.end))
+        start, steps = self._part(plan.start), []
+        members = Plan(start if self.reading else plan.start)
+        for given in plan.steps:
+            step = replace(self, members=members)._step(given)
+            steps.append(forms.keeping(step.condition) if isinstance(step, Filter) else step)
+            if isinstance(step, Follow | OfType | Unite):
+                members = members.then(step if self.reading else given)
+        return Plan(start, tuple(steps), plan.end and replace(self, members=members)._part(plan.end))
 
     def _step(self, step: Any) -> Any:
         return Filter(self._where(step)) if isinstance(step, Where) else self._part(step)
@@ -316,14 +330,18 @@ class _Rewriting:
                 if ordered and wanted in (Kind.ENTITY, Kind.TEXT):
                     by_name = Compared(operator, Column(path), Constant(Term(value.key, Kind.TEXT)))
                     return negation(by_name) if step.negate else by_name
-                value = self.term(value, wanted)
+                is_name = self.reading and not ordered and value.kind is Kind.ENTITY
+                value = (is_name and self._reached(path, value.key)) or self.term(value, wanted)
                 named = self.reading and value.kind is Kind.ENTITY and operator == "="
                 test = Among(Plan(Nodes((value,)))) if named else Compare(operator, value)
             case Compare("=" | "!=" as operator, Term(key, Kind.NUMBER)) if self.reading and self._is_code(
                 path
             ):
-                by_name = Compared(operator, Column(path), Constant(Term(key, Kind.TEXT)))
-                return negation(by_name) if step.negate else by_name
+                if not (value := self._reached(path, key)):
+                    by_name = Compared(operator, Column(path), Constant(Term(key, Kind.TEXT)))
+                    return negation(by_name) if step.negate else by_name
+                named = value.kind is Kind.ENTITY and operator == "="
+                test = Among(Plan(Nodes((value,)))) if named else Compare(operator, value)
             case Compare(_, Term()):
                 pass
             case Operator():
@@ -335,7 +353,32 @@ class _Rewriting:
         return bool(path) and not GraphSignature(self.graph).leads_to(path[-1]).may_be(Kind.NUMBER, Kind.DATE)
 
     def _target(self, path: Path) -> Kind:
-        """The kind of node that a path usually leads to."""
+        """The kind of node that a path usually leads to. Of a shared heading, the members decide."""
         if not path or path[-1].relation not in self.graph.schema().relations:
             return Kind.ENTITY
-        return self.graph.profiles([path[-1].untyped()])[0].kind
+        if path[-1].type and not path[-1].qualifier:
+            return Kind.ENTITY
+        (profile,) = self.graph.profiles([path[-1].untyped()])
+        if self.members and profile.kinds >= {Kind.ENTITY, Kind.TEXT}:
+            ends = Plan(self.members.start, (*self.members.steps, *forms.following(path)))
+            if (frontier := self.graph.explore([ends])[0]).size:
+                return frontier.kind
+        return profile.kind
+
+    def _reached(self, path: Path, string: str) -> Term | None:
+        """The one entity at a path's end that has this name, or else this key: `customer_id = 2`."""
+        if not path or path[-1].qualifier or self._target(path) is not Kind.ENTITY:
+            return None
+        is_end = Where((path[-1].reversed(),))
+        named = _Nodes(self.graph, [string]).meanings(string, Kind.ENTITY)
+        entities = tuple(term for term in named if term.kind is Kind.ENTITY)
+        (keys,) = self.graph.explore([key := Plan(Nodes((Term(string, Kind.TEXT),)))])
+        columns = [edge for edge in keys.edges if edge.inverse and not edge.qualifier]
+        own = [edge for edge in columns if edge.relation == path[-1].relation]
+        distinct = (p.sources == p.targets for p in self.graph.profiles(columns))
+        keyed = [key.then(Follow((edge,))) for edge in own or compress(columns, distinct)]
+        for choices in ([Plan(Nodes(entities))], keyed):
+            found = self.graph.run([plan.then(is_end) for plan in choices], evidence=0)
+            if terms := {term for result in found for term in result.terms[:2]}:
+                return terms.pop() if len(terms) == 1 else None
+        return None

@@ -60,6 +60,10 @@ class Expression(Operator, ABC):
         """Its text as a column, a key or an argument."""
         return self.text()
 
+    def is_dated(self) -> bool:
+        """Whether its words should be those for a date."""
+        return False
+
 
 class Condition(Expression):
     """True or false of each member. Its words are a clause that follows "those whose"."""
@@ -68,6 +72,10 @@ class Condition(Expression):
 
     @abstractmethod
     def check(self, stage: Stage) -> None: ...
+
+    @abstractmethod
+    def denial(self) -> str:
+        """The words for its not holding."""
 
     def kinds(self, stage: Stage) -> Kinds:
         self.check(stage)

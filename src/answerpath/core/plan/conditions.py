@@ -4,7 +4,7 @@ Where a path leads to several nodes, one that passes is enough. Conditions joine
 the same related node are about one such node.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -25,13 +25,18 @@ _COMPARISONS = {
     ">=": "at least",
     ">": "more than",
 }
-_DATE_COMPARISONS = {"<": "before", "<=": "no later than", ">=": "no earlier than", ">": "after"}
+_DATE_COMPARISONS = {"<": "earlier than", "<=": "no later than", ">=": "no earlier than", ">": "later than"}
 _MEASURED, _NAMED = (Kind.NUMBER, Kind.DATE), (Kind.ENTITY, Kind.TEXT)
 
 
-def _compares(operator: Comparison, value: str, dated: bool) -> str:
+_OPPOSITES: dict[Comparison, Comparison] = {"<=": ">", ">=": "<", "!=": "="}
+
+
+def _compares(operator: Comparison, value: str, dated: bool, negate: bool = False) -> str:
+    if negate and operator in _OPPOSITES:  # "is not at most" is hard to follow
+        return f"is missing or {_compares(_OPPOSITES[operator], value, dated).removeprefix('is ')}"
     comparison = (dated and _DATE_COMPARISONS.get(operator)) or _COMPARISONS[operator]
-    return f"is {value if operator == '=' else f'{comparison} {value}'}"
+    return f"is {'not ' * negate}{value if operator == '=' else f'{comparison} {value}'}"
 
 
 def _check_comparable(stage: Stage, operator: str, left: tuple[str, Kinds], right: tuple[str, Kinds]) -> None:
@@ -111,40 +116,51 @@ class Where(Step, Condition):
         return self.test.plan if not self.path and isinstance(self.test, Among) else None
 
     def text(self) -> str:
+        if self.test is None and self.negate:
+            return f"{print_path(self.path)} is missing"
+        return self._written(lambda plan: f"({plan.text()})")
+
+    def argument(self) -> str:
+        bare = self.test is None and not self.negate  # which would be read as a column
+        return f"({self.text()}{' is not missing' * bare})"
+
+    def statement(self) -> str:
+        if self.other:
+            return f"{'except' if self.negate else 'intersect'}({self.other.text()})"
+        return f"where({self._written(Plan.text)})"
+
+    def _written(self, inner: Callable[[Plan], str]) -> str:
         text = print_path(self.path)
         match self.test:
             case Among(plan):
-                text += f" in {plan.text()}"
+                text += f" in {inner(plan)}"
             case Compare(operator, value):
-                text += f" {operator} {print_term(value) if isinstance(value, Term) else value.text()}"
+                text += f" {operator} {print_term(value) if isinstance(value, Term) else inner(value)}"
             case Contains(part):
                 text += f" contains {quote(part)}"
             case Tally(operator, count, of):
                 text = f"{tally(self.path, of).text()} {operator} {count}"
         return "not " * self.negate + text
 
-    def statement(self) -> str:
-        if self.other:
-            return f"{'except' if self.negate else 'intersect'}({self.other.text()})"
-        return f"where({self.text()})"
-
     def words(self) -> str:
-        subject = say_path(self.path)
+        subject, dated, negate = say_path(self.path), Column(self.path).is_dated(), self.negate
         match self.test:
             case Among(plan):
-                clause = f"is {plan.words()}"
+                return f"{subject} {_compares('=', plan.words(), False, negate)}"
             case Compare(operator, Term() as value):
-                clause = _compares(operator, say_terms([value]), value.kind is Kind.DATE)
+                dated = dated or value.kind is Kind.DATE
+                return f"{subject} {_compares(operator, say_terms([value]), dated, negate)}"
             case Compare(operator, Plan() as plan):
-                clause = _compares(operator, plan.words(), False)
+                return f"{subject} {_compares(operator, plan.words(), dated, negate)}"
             case Contains(part):
-                subject = subject if self.path else "name"
-                return f"{subject} {'does not contain' if self.negate else 'contains'} “{part}”"
+                matches = Matches("contains", Column(self.path), part)
+                return matches.denial() if negate else matches.words()
             case Tally(operator, count, of):
-                subject, clause = tally(self.path, of).words(), _compares(operator, str(count), False)
-            case _:
-                return f"{subject} is {'missing' if self.negate else 'known'}"
-        return f"{subject} {clause.replace('is', 'is not', 1) if self.negate else clause}"
+                return f"{tally(self.path, of).words()} {_compares(operator, str(count), False, negate)}"
+        return f"{subject} is {'missing' if negate else 'known'}"
+
+    def denial(self) -> str:
+        return replace(self, negate=not self.negate).words()
 
     def instruction(self, start: Start) -> str:
         those = f"those whose {replace(self, negate=False).words()}"
@@ -200,10 +216,12 @@ class Compared(Condition):
     def text(self) -> str:
         return f"{self.left.argument()} {self.operator} {_bound(self.right)}"
 
-    def words(self) -> str:
-        constants = (part for part in self.right.walk() if isinstance(part, Constant))
-        dated = "today()" in self.right.text() or any(part.term.kind is Kind.DATE for part in constants)
-        return f"{self.left.words()} {_compares(self.operator, self.right.words(), dated)}"
+    def words(self, negate: bool = False) -> str:
+        dated = self.left.is_dated() or self.right.is_dated()
+        return f"{self.left.words()} {_compares(self.operator, self.right.words(), dated, negate)}"
+
+    def denial(self) -> str:
+        return self.words(negate=True)
 
     def check(self, stage: Stage) -> None:
         left, right = ((side.text(), side.kinds(stage)) for side in (self.left, self.right))
@@ -227,6 +245,9 @@ class Between(Condition):
     def words(self) -> str:
         return f"{self.value.words()} is from {self.low.words()} to {self.high.words()}"
 
+    def denial(self) -> str:
+        return f"{self.value.words()} is not from {self.low.words()} to {self.high.words()}"
+
     def check(self, stage: Stage) -> None:
         for side in self.sides():
             side.check(stage)
@@ -240,10 +261,13 @@ class Within(Condition):
     plan: Plan
 
     def text(self) -> str:
-        return f"{self.value.argument()} in {self.plan.text()}"
+        return f"{self.value.argument()} in ({self.plan.text()})"
 
     def words(self) -> str:
         return f"{self.value.words()} is {self.plan.words()}"
+
+    def denial(self) -> str:
+        return f"{self.value.words()} is not {self.plan.words()}"
 
     def check(self, stage: Stage) -> None:
         Compared("=", self.value, Subplan(self.plan)).check(stage)
@@ -261,7 +285,14 @@ class Matches(Condition):
         return f"{self.value.argument()} {self.how} {quote(self.part)}"
 
     def words(self) -> str:
-        return f"{'name' if self.value == Column(()) else self.value.words()} {self.how} “{self.part}”"
+        return f"{self._subject()} {self.how} “{self.part}”"
+
+    def denial(self) -> str:
+        verb, *rest = self.how.split()
+        return " ".join([self._subject(), "does not", verb.removesuffix("s"), *rest, f"“{self.part}”"])
+
+    def _subject(self) -> str:
+        return "name" if self.value == Column(()) else self.value.words()
 
     def check(self, stage: Stage) -> None:
         self.value.kinds(stage)
@@ -279,6 +310,9 @@ class Missing(Condition):
     def words(self) -> str:
         return f"{self.value.words()} is missing"
 
+    def denial(self) -> str:
+        return f"{self.value.words()} is known"
+
     def check(self, stage: Stage) -> None:
         self.value.kinds(stage)
 
@@ -291,7 +325,10 @@ class Not(Condition):
         return f"not ({self.condition.text()})"
 
     def words(self) -> str:
-        return f"case is not that ({self.condition.words()})"
+        return self.condition.denial()
+
+    def denial(self) -> str:
+        return self.condition.words()
 
     def check(self, stage: Stage) -> None:
         self.condition.check(stage)
@@ -306,8 +343,16 @@ class _Joined(Condition):
         return f" {self._word()} ".join(texts)
 
     def words(self) -> str:
-        clauses = [f"({c.words()})" if isinstance(c, _Joined) else c.words() for c in self.conditions]
-        return listed(clauses, self._word())
+        return self._clauses([part.words() for part in self.conditions], self._word())
+
+    def denial(self) -> str:
+        word = "and" if self._word() == "or" else "or"
+        return self._clauses([part.denial() for part in self.conditions], word)
+
+    def _clauses(self, clauses: list[str], word: str) -> str:
+        inner = (part.condition if isinstance(part, Not) else part for part in self.conditions)
+        pairs = zip(clauses, inner, strict=True)
+        return listed([f"({clause})" if isinstance(c, _Joined) else clause for clause, c in pairs], word)
 
     def check(self, stage: Stage) -> None:
         for condition in self.conditions:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 from answerpath.core.plan.base import Condition, End, Expression, Plan, Start
-from answerpath.core.plan.expressions import Aggregation, Column
+from answerpath.core.plan.expressions import Aggregation, Arithmetic, Column
 from answerpath.core.plan.kinds import ENTITIES, NUMBERS, TRUTHS, KindError, Stage
 from answerpath.core.plan.paths import Edge, Path
 from answerpath.core.plan.rows import print_columns, say_columns
@@ -61,8 +61,14 @@ class Summary(End):
         return f"summary({print_columns(self.columns, self.headings)})"
 
     def instruction(self, start: Start) -> str:
-        asks = isinstance(self.columns[0], Condition)
-        return f"{'say' if asks else 'give the'} {say_columns(self.columns)}"
+        words = say_columns(self.columns)
+        if isinstance(self.columns[0], Condition):
+            return f"say {words}"
+        return (
+            f"work out {words}"
+            if isinstance(self.columns[0], Arithmetic) or not words[0].isalpha()
+            else f"give the {words}"
+        )
 
     def after(self, stage: Stage) -> Stage:
         for column in self.columns:

@@ -1,11 +1,12 @@
 """Expressions: paths, values, arithmetic, aggregates, and plans that give one value."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 from answerpath.core.plan.base import Condition, Expression, Plan
 from answerpath.core.plan.kinds import NUMBERS, KindError, Kinds, Stage
-from answerpath.core.plan.paths import Path, print_path, say_path
+from answerpath.core.plan.paths import EdgeToDates, Path, print_path, say_path
 from answerpath.core.plan.spelling import print_name, print_term, say_terms
 from answerpath.core.terms import Kind, Term
 
@@ -21,6 +22,7 @@ FUNCTION_WORDS = {
     "minimum": "lowest",
     "maximum": "highest",
 }
+DATE_WORDS = {"lowest": "earliest", "highest": "latest"}
 _NOT_UNITS = frozenset({"and", "or", "in", "is", "as", "where", "between", "contains", "starts", "ends"})
 AFTER_A_NUMBER = _NOT_UNITS | {"ascending", "descending"}
 """Words that are no unit when they follow a number, unless they are quoted."""
@@ -47,6 +49,9 @@ class Column(Expression):
             self.of.check(stage.signature)
         return stage.signature.leads_to(self.path[-1]) if self.path else stage.members
 
+    def is_dated(self) -> bool:
+        return bool(self.path) and isinstance(self.path[-1], EdgeToDates)
+
 
 @dataclass(frozen=True, slots=True)
 class Constant(Expression):
@@ -68,6 +73,9 @@ class Constant(Expression):
         if self.unit:
             stage.signature.dimension(self.unit)
         return Kinds.of(self.term.kind, unit=self.unit)
+
+    def is_dated(self) -> bool:
+        return self.term.kind is Kind.DATE
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,17 +103,20 @@ class Arithmetic(Expression):
     right: Expression
 
     def text(self) -> str:
-        left, right = (f"({side.text()})" if self._groups(side) else side.text() for side in self._sides())
+        left, right = self.bracketed(self.left.text(), self.right.text())
         if self.sign == "/" and right.startswith(("^", "self")):  # which would go on with a path
             right = f"({right})"
-        if self._groups(self.right, right=True) and not self._groups(self.right):
-            right = f"({self.right.text()})"
         return f"{left} {self.sign} {right}"
 
     def words(self) -> str:
-        left = f"({self.left.words()})" if self._groups(self.left) else self.left.words()
-        right = f"({self.right.words()})" if self._groups(self.right, right=True) else self.right.words()
-        return f"{left} {SIGN_WORDS[self.sign]} {right}"
+        return f" {SIGN_WORDS[self.sign]} ".join(self.bracketed(self.left.words(), self.right.words()))
+
+    def bracketed(self, left: str, right: str) -> tuple[str, str]:
+        """Its two sides as they are written, each in brackets if it needs them."""
+        return (
+            f"({left})" if self._groups(self.left) else left,
+            f"({right})" if self._groups(self.right, right=True) else right,
+        )
 
     def kinds(self, stage: Stage) -> Kinds:
         allowed = (Kind.NUMBER, Kind.DATE) if self.sign in "+-" else (Kind.NUMBER,)
@@ -123,6 +134,9 @@ class Arithmetic(Expression):
             return Kinds.of(Kind.NUMBER, Kind.DATE)
         stage.alike("add" if self.sign == "+" else "subtract", *named)
         return Kinds.of(Kind.NUMBER, unit=left.unit or right.unit)
+
+    def is_dated(self) -> bool:
+        return self.left.is_dated() != self.right.is_dated()
 
     def _sides(self) -> tuple[Expression, Expression]:
         return self.left, self.right
@@ -152,17 +166,22 @@ class Aggregation(Expression):
 
     def text(self) -> str:
         value = self.value.argument() if self.value else "self" if self.where else ""
-        if value.startswith("distinct") and not self.distinct:
-            value = f"({value})" if value.split("/")[0].split(" ")[0] == "distinct" != value else value
+        if re.match(r"distinct\b(?![.-])", value):  # a relation of that name
+            value = '"distinct"' + value.removeprefix("distinct")
         where = f" where {self.where.text()}" if self.where else ""
         return f"{self.function}({'distinct ' * self.distinct}{value}{where})"
 
     def words(self) -> str:
-        members = self.value in (None, Column(()))
-        value = "them" if members and self.function == "count" else (self.value or Column(())).words()
-        value = f"({value})" if isinstance(self.value, Arithmetic) else value
+        value, function = self.value or Column(()), FUNCTION_WORDS[self.function]
         where = f" (where {self.where.words()})" if self.where else ""
-        return f"{FUNCTION_WORDS[self.function]} {'different ' * self.distinct}{value}{where}"
+        if self.function == "count" and value == Column(()):
+            return f"count{where}"
+        function = DATE_WORDS.get(function, function) if value.is_dated() else function
+        words = f"({value.words()})" if isinstance(value, Arithmetic) else value.words()
+        return f"{function} {'different ' * self.distinct}{words}{where}"
+
+    def is_dated(self) -> bool:
+        return self.function != "count" and self.value is not None and self.value.is_dated()
 
     def kinds(self, stage: Stage) -> Kinds:
         inner, value = stage.within or stage, self.value or Column(())

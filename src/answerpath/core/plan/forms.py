@@ -6,6 +6,7 @@ sets and on any server, so whatever builds a plan asks here and gets them wherev
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from answerpath.core.plan.base import Condition, End, Expression, Plan, Step
 from answerpath.core.plan.conditions import (
@@ -23,8 +24,8 @@ from answerpath.core.plan.conditions import (
 from answerpath.core.plan.ends import Aggregate, Count, Summary
 from answerpath.core.plan.expressions import Aggregation, Column, Constant, Subplan
 from answerpath.core.plan.paths import Path, is_typed
-from answerpath.core.plan.rows import Best, Filter
-from answerpath.core.plan.sets import Follow, OfType, Top
+from answerpath.core.plan.rows import Best, Filter, Group, Shift, Table
+from answerpath.core.plan.sets import Follow, OfType, Top, Unite
 from answerpath.core.terms import Kind, Term
 
 
@@ -77,6 +78,22 @@ def summary(columns: tuple[Expression, ...], headings: tuple[str, ...] = ()) -> 
         ) if not is_typed(path):
             return Aggregate(how, path)
     return Summary(columns, headings)
+
+
+def with_keys(plan: Plan) -> Plan:
+    """The same plan, whose table names the key of its groups where it had `self`."""
+    key: Expression = Column(())
+    parts: list[Any] = []
+    for part in (*plan.steps, plan.end):
+        if isinstance(part, Group):
+            key = key if part.keys == (Column(()),) else part.keys[-1]
+        elif isinstance(part, Follow | Unite | Shift):
+            key = Column(())
+        if isinstance(part, Table):
+            parts.append(replace(part, columns=tuple(key if c == Column(()) else c for c in part.columns)))
+        else:
+            parts.append(part)
+    return Plan(plan.start, tuple(parts[:-1]), parts[-1])
 
 
 def following(path: Path, others: bool = False) -> Iterator[Step]:

@@ -54,12 +54,13 @@ class Call(Expression):
     arguments: tuple[Expression, ...] = ()
 
     def text(self) -> str:
-        return f"{self.function}({', '.join(argument.argument() for argument in self.arguments)})"
+        written = self.arguments[: len(FUNCTIONS[self.function].takes)]  # a run adds its day to `today`
+        return f"{self.function}({', '.join(argument.argument() for argument in written)})"
 
     def words(self) -> str:
         words = [argument.words() for argument in self.arguments]
         if self.function == "round" and len(words) == 2:
-            return f"{words[0]} to {words[1]} decimal places"
+            return f"{words[0]} to {words[1]} decimal place{'s' * (words[1] != '1')}"
         return FUNCTIONS[self.function].words.format(*words)
 
     def kinds(self, stage: Stage) -> Kinds:
@@ -68,7 +69,18 @@ class Call(Expression):
             argument.kinds(stage).require(self.function, argument.text(), *sorted(wanted.kinds))
             for argument, wanted in zip(self.arguments, definition.takes, strict=False)
         ]
+        if self.function == "either":
+            stage.alike(
+                "choose between", *((a.text(), k) for a, k in zip(self.arguments, given, strict=True))
+            )
+            return Kinds(
+                given[0].kinds | given[1].kinds, given[0].unit if len({k.unit for k in given}) == 1 else ""
+            )
         return definition.gives or given[0]
+
+    def is_dated(self) -> bool:
+        gives = FUNCTIONS[self.function].gives
+        return gives == DATES or (gives == ANY and self.arguments[0].is_dated())
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,11 @@ class Edge:
         return f"the “{self.qualifier}” of {relation}" if self.qualifier else relation
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class EdgeToDates(Edge):
+    """For plain words, in which a date is earlier or later and not less or more."""
+
+
 Path = tuple[Edge, ...]
 """Edges walked in turn. The empty path leads from a node to itself."""
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from answerpath.core.plan.base import Condition, End, Expression, Operator, Start, Step
-from answerpath.core.plan.expressions import Column
+from answerpath.core.plan.expressions import DATE_WORDS, Column
 from answerpath.core.plan.kinds import Stage
 from answerpath.core.plan.paths import Path, print_path, say_path
 from answerpath.core.plan.spelling import listed, quote
@@ -96,7 +96,8 @@ class Best(Step):
         return f"{self._word()}({self.key.argument()}{'' if self.k == 1 else f', {self.k}'})"
 
     def instruction(self, start: Start) -> str:
-        return f"keep the {'one' if self.k == 1 else self.k} with the {self._word()} {self.key.words()}"
+        best = DATE_WORDS[self._word()] if self.key.is_dated() else self._word()
+        return f"keep the {'one' if self.k == 1 else self.k} with the {best} {self.key.words()}"
 
     def after(self, stage: Stage) -> Stage:
         holder = "the set" if self.key == Column(()) else self.key.text()
@@ -126,7 +127,11 @@ class Order(Step):
         return f"order({', '.join(k.value.argument() + ' descending' * k.descending for k in self.keys)})"
 
     def instruction(self, start: Start) -> str:
-        keys = (say_columns((key.value,)) + ", highest first" * key.descending for key in self.keys)
+        keys = (
+            say_columns((key.value,))
+            + f", {'latest' if key.value.is_dated() else 'highest'} first" * key.descending
+            for key in self.keys
+        )
         return f"sort them by {', then by '.join(keys)}"
 
     def after(self, stage: Stage) -> Stage:

@@ -12,7 +12,9 @@ MAX_PLAN_LENGTH = 100_000  # characters
 _CONTEXT = 50  # characters shown on each side of a fault
 
 WORD = re.compile(r"[^\W\d][\w.\-]*")
-BARE_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:T[0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?")
+BARE_DATE = re.compile(
+    r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:T[0-9]{2}:[0-9]{2}(?::[0-9]{2})?(?:Z|[-+][0-9]{2}:[0-9]{2})?)?)?"
+)
 _DATE = re.compile(r"-?[0-9]{4,}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01])(?:T[0-9:.Z+-]+)?)?)?")
 _TOKEN = re.compile(
     rf"""(?P<space>\s+)
@@ -20,6 +22,7 @@ _TOKEN = re.compile(
     | (?P<date>{BARE_DATE.pattern})(?![\w.\-])
     | (?P<number>[+-]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]{{1,3}})?)(?![\w.\-])
     | (?P<word>{WORD.pattern})
+    | (?P<unit>[%$€£¥₹₩₽₺₪฿]|°[CF])
     | (?P<sign><=|>=|!=|==|[<>=|(),/^@\[\]+*-])""",
     re.VERBOSE | re.DOTALL,
 )
@@ -45,7 +48,7 @@ def is_date(text: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    kind: str  # string, date, number, word, sign or end
+    kind: str  # string, date, number, word, unit, sign or end
     text: str  # as written
     value: str  # a string without its quotes and escapes; else the same as `text`
     position: int

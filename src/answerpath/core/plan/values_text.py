@@ -231,7 +231,9 @@ class ValueParser(ABC):
             return Subplan(self.plan())
         if token.kind in ("number", "date") or tokens.at_call("text", "date"):
             term, unit = self.term(), tokens.peek()
-            is_unit = unit.kind == "string" or (unit.kind == "word" and unit.text not in AFTER_A_NUMBER)
+            is_unit = unit.kind in ("string", "unit") or (
+                unit.kind == "word" and unit.text not in AFTER_A_NUMBER
+            )
             return Constant(term, tokens.take().value if token.kind == "number" and is_unit else "")
         if tokens.at("(") or tokens.at("-") or (token.kind == "word" and tokens.ahead().text == "("):
             with self.nested():

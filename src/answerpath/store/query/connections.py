@@ -7,9 +7,12 @@ import numpy as np
 from answerpath.core.plan import Connection, Edge, Plan
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
-from answerpath.runtime.budget import check_time
+from answerpath.runtime.budget import check_memory
 from answerpath.store.index.arrays import NOTHING, Ints, joined, locate
+from answerpath.store.query import walks
 from answerpath.store.query.sets import SetExecutor
+
+_HOP_BYTES = 64
 
 
 class Chain(NamedTuple):
@@ -55,10 +58,10 @@ def _next_level(
     executor: SetExecutor, levels: list[_Level], connection: Connection, backwards: bool
 ) -> _Level:
     adjacency, nodes = executor.adjacency, levels[-1].nodes
-    found = []
+    found, size = [], 0
     for edge in walked_edges(sorted(adjacency.edge_counts(nodes)), adjacency.roles, connection, backwards):
-        check_time()
-        found.append(adjacency.hops(nodes, edge))
+        found.append(walks.hops_from(adjacency, nodes, edge))
+        check_memory((size := size + len(found[-1].rows)) * _HOP_BYTES)
     origins, targets, rows = (joined([hops[part] for hops in found]) for part in range(3))
     targets, first = np.unique(targets, return_index=True)
     new = executor.nodes.column(targets, "kinds") == Kind.ENTITY if not connection.via else targets >= 0

@@ -37,6 +37,7 @@ from answerpath.core.plan import (
     Where,
 )
 from answerpath.core.terms import Term
+from answerpath.runtime.budget import check_memory, check_time
 from answerpath.store.index.arrays import Flags, Floats, Ints, distinct, firsts, locate, pack
 from answerpath.store.query import walks
 from answerpath.store.query.adjacency import Hops
@@ -48,6 +49,8 @@ Score = Callable[[Ints], Floats]
 INSTEAD_SHOWN = 10
 """How many of the facts that hold instead are shown for a negation, and how many rivals in a comparison."""
 _NODES_AT_ONCE = 64
+_WAY_BYTES = 200  # the lists that hold one way, or one proof
+_ROW_BYTES = 16
 
 
 @dataclass(slots=True)
@@ -68,12 +71,14 @@ class Prover(ABC):
     def of_members(self, plan: Plan, nodes: Ints) -> list[Rows]:
         """A proof for each of these nodes, which are in the plan's result."""
         if plan.end is not None:
-            return [self.of_value(plan)] * len(nodes)
+            return for_each(self.of_value(plan), len(nodes))
+        check_memory(len(nodes) * _WAY_BYTES)
         proofs = [_Proof() for _ in nodes]
         pending, first = proofs, self._before_rows(plan)
         for position in reversed(range(first, len(plan.steps))):
             if not pending:
                 break
+            check_time()
             step = plan.steps[position]
             before = Plan(plan.start, plan.steps[:position])
             if isinstance(step, Follow):
@@ -132,11 +137,12 @@ class Prover(ABC):
         With `every_fact`, an end is given once for each fact that leads to it.
         """
         found: list[list[tuple[Rows, int]]] = [[] for _ in nodes]
+        ways = 0
         for first in range(0, len(nodes), _NODES_AT_ONCE):
             ends = nodes[first : first + _NODES_AT_ONCE]
             origins, rows = np.arange(len(ends)), np.empty((len(ends), 0), np.int64)
             for place, edge in enumerate(path, 1):
-                hops = self._adjacency.hops(ends, edge)
+                hops = walks.hops_from(self._adjacency, ends, edge, repeats=True)
                 keys = pack(
                     origins[hops.origins], hops.rows if every_fact and place == len(path) else hops.targets
                 )
@@ -153,6 +159,7 @@ class Prover(ABC):
             if limit is not None:
                 owners = origins[order]
                 order = order[np.arange(len(order)) - owners.searchsorted(owners) < limit]
+            check_memory((ways := ways + len(order)) * _WAY_BYTES)
             for origin, way, end in zip(
                 origins[order].tolist(), rows[order].tolist(), ends[order].tolist(), strict=True
             ):
@@ -207,6 +214,7 @@ class Prover(ABC):
         levels = [before, *walks.levels(self._adjacency, before, step.path)]
         nodes, started = nodes.copy(), np.zeros(len(nodes), np.bool_)
         for depth in range(len(levels) - 1, 0, -1):
+            check_time()
             started |= locate(levels[depth], nodes)[1]
             if len(active := started.nonzero()[0]):
                 some = [proofs[position] for position in active.tolist()]
@@ -255,8 +263,8 @@ class Prover(ABC):
                 rows + list(label[:1] if label else ())
                 for (rows, _), label in zip(found, labels, strict=True)
             ]
-        bounds = self._of_bounds(test)
-        return [rows + bounds for rows, _ in found]
+        bounds = for_each(self._of_bounds(test), len(found))
+        return [rows + other for (rows, _), other in zip(found, bounds, strict=True)]
 
     def _of_bounds(self, test: object) -> Rows:
         """Where the values came from that a comparison was made with."""
@@ -278,8 +286,9 @@ class Prover(ABC):
 
     def _instead(self, step: Where, nodes: Ints) -> list[Rows]:
         """The facts that hold of nodes which fail a test."""
-        bounds = self._of_bounds(step.test)
-        return [_rows(ways) + bounds for ways in self.paths(nodes, path_instead(step), INSTEAD_SHOWN)]
+        bounds = for_each(self._of_bounds(step.test), len(nodes))
+        found = self.paths(nodes, path_instead(step), INSTEAD_SHOWN)
+        return [_rows(ways) + other for ways, other in zip(found, bounds, strict=True)]
 
     def _of_emptiness(self, plan: Plan) -> Rows:
         """What holds instead, at the step where the last members fell away."""
@@ -351,6 +360,13 @@ def reverse(path: Path) -> Path:
 
 def _rows(ways: Iterable[tuple[Rows, int]]) -> Rows:
     return chained(rows for rows, _ in ways)
+
+
+def for_each(proof: Rows, count: int) -> list[Rows]:
+    """One proof for many, each of which will hold a copy."""
+    proof = list(dict.fromkeys(proof))
+    check_memory(len(proof) * count * _ROW_BYTES)
+    return [proof] * count
 
 
 def chained(proofs: Iterable[Rows]) -> Rows:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from answerpath.core.errors import InputError
 from answerpath.core.plan import (
     Aggregate,
     Aggregation,
@@ -14,6 +15,7 @@ from answerpath.core.plan import (
     Distinct,
     Exists,
     Expression,
+    Filter,
     Follow,
     Nodes,
     Plan,
@@ -31,6 +33,7 @@ from answerpath.store.query.classes import Classes
 from answerpath.store.query.connections import shortest_path
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
+from answerpath.store.query.rows.aggregates import aggregated
 from answerpath.store.query.rows.evaluate import Evaluator
 from answerpath.store.query.rows.frames import Binding, Frame
 from answerpath.store.query.rows.links import Domain
@@ -51,28 +54,30 @@ class Executor(SetExecutor):
         self._domains: Memo[Plan, Domain] = Memo(_MEMBERS_KEPT)
         self._answers: Memo[Plan, Values] = Memo(_MEMBERS_KEPT)
 
+    def forget_results(self) -> None:
+        """Keep only the columns, and the sets that they start from. For timing."""
+        self._sets.clear()
+        self._answers.clear()
+
     def frame(self, start: Start, steps: tuple[Step, ...]) -> Frame:
         """The members after these steps, none of which is a table."""
-        base = Plan(start, steps[: self._base(steps)])
+        base = Plan(start, steps[: last_move(steps)])  # whose links outlast any one filter
         return apply_steps(self.evaluator, self.frame_of(base), steps[len(base.steps) :])
 
     def frame_of(self, plan: Plan, nodes: Ints | None = None) -> Frame:
-        """A row for each member of a plan's set, or for each of these members."""
+        """A row for each member of a plan that ends with a move, or for each of these members of any."""
         if nodes is not None:
             domain = Domain(distinct(nodes), self.nodes)
             return Frame(plan, len(nodes), {(): Binding(domain, None, domain.nodes.searchsorted(nodes))})
-        reached = self.reached(plan.start, plan.steps)
         if (kept := self._domains.get(plan)) is None:
-            kept = Domain(reached.nodes, self.nodes, plan)
+            kept = Domain(self.reached(plan.start, plan.steps).nodes, self.nodes, plan)
             self._domains.keep(plan, kept, len(kept) + _ENTRY_WEIGHT)
-        if reached.ranking is None:
-            return Frame(plan, len(kept), {(): Binding(kept)})
-        slots = kept.nodes.searchsorted(reached.ranking)
-        return Frame(plan, len(kept), {(): Binding(kept, None, slots)}, ranks=np.arange(len(kept)))
+        return Frame(plan, len(kept), {(): Binding(kept)})
 
     def blocks(self, plan: Plan) -> list[Block]:
         """What a plan gives as rows, before any count. A set is one column, and groups are their keys."""
         if isinstance(plan.end, Aggregate | Summary):
+            self._check_held(plan)
             members, summary = by_facts(plan)
             whole = grouped(self.evaluator, self.frame(members.start, members.steps), ())
             return [tabulated(self.evaluator, whole, summary.columns)]
@@ -132,6 +137,8 @@ class Executor(SetExecutor):
     def _last_column(self, plan: Plan) -> Values:
         if isinstance(plan.end, Count | Exists | Connection):
             return Values.of_terms(self.terms(plan), self.nodes)
+        if (written := self.written(plan)) is not None:
+            return written
         if plan.end is None and not self.has_rows(plan):
             place = last_move(plan.steps) - 1
             step = plan.steps[place] if place >= 0 else None
@@ -142,6 +149,29 @@ class Executor(SetExecutor):
         for other in others:
             first = _different(Cells.of(first.joined(other)))
         return first
+
+    def written(self, plan: Plan) -> Values | None:
+        """A list of values, or an aggregate of one, means the same whether or not the graph holds them."""
+        if plan.steps or not isinstance(plan.start, Nodes) or not all(t.kind for t in plan.start.terms):
+            return None
+        terms = list(dict.fromkeys(plan.start.terms))
+        values = Values.of_terms(terms, self.nodes)
+        match plan.end.general() if isinstance(plan.end, Aggregate) else plan.end:
+            case None:
+                return values
+            case Summary((Aggregation(function, Column((), None), None),), ()) if terms:
+                owners = np.zeros(len(terms), np.intp)
+                return _different(aggregated(function, Cells.of(values), owners, 1, self.nodes, "the set"))
+        return None
+
+    def _check_held(self, plan: Plan) -> None:
+        """Refuse to summarise a list of values without those that the graph lacks."""
+        if isinstance(plan.start, Nodes) and not last_move(plan.steps):
+            measured = (term for term in plan.start.terms if term.kind in (Kind.NUMBER, Kind.DATE))
+            if absent := next((term for term in measured if self.nodes.find(term) is None), None):
+                raise InputError(
+                    f"the graph has no value {absent.key} to start from; calculate(...) works with any number"
+                )
 
     def _through_rows(self, start: Start, steps: tuple[Step, ...]) -> Reached:
         if self.has_rows(Plan(start, steps)):
@@ -160,10 +190,6 @@ class Executor(SetExecutor):
         nodes = nodes[nodes >= 0]
         return joined([nodes[first_of_each(nodes)]])
 
-    def _base(self, steps: tuple[Step, ...]) -> int:
-        """How many steps make the set that a frame starts from. Its links outlast any one filter."""
-        return last_move(steps)
-
 
 def by_facts(plan: Plan) -> tuple[Plan, Summary]:
     """A plan's members and its summary.
@@ -181,7 +207,7 @@ def by_facts(plan: Plan) -> tuple[Plan, Summary]:
     ]
     if not (isinstance(step, Follow) and step.path and len(own) == len(summary.columns)):
         return members, summary
-    if step.repeat or not all(isinstance(later, Where) for later in after):
+    if step.repeat or not all(isinstance(later, Where | Filter) for later in after):
         return members, summary
     if any(column.function == "count" for column in own):
         return members, summary

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from answerpath.core.answer import EVIDENCE_LIMIT
-from answerpath.core.graph import Frontier, Match, Profile, Relation, Result, Schema
+from answerpath.core.graph import Frontier, Match, Profile, Relation, Result, Schema, Type
 from answerpath.core.plan import Edge, Plan
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Kind, Term
@@ -22,6 +22,7 @@ from answerpath.store.query.lookup import Lookup
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
 from answerpath.store.query.results import result_of
+from answerpath.store.query.today import as_of_today
 
 PROFILE_WHOLE = 20_000
 """Up to this many targets all count, so the profile is the same in any store and for any order of facts."""
@@ -40,6 +41,8 @@ class StoredGraph:
         self._classes = Classes(self._adjacency, self._nodes)
         self._lookup = Lookup(self._adjacency, self._nodes)
         self._executor = Executor(self._adjacency, self._nodes, self._classes)
+        parts = (part for source in sources for part in source.reading.get("parts", ()))
+        self._empty_types = tuple(Type(it["type"], it["type"]) for it in parts if it["shape"] == "empty")
         self._profiles: dict[Edge, Profile] = {}
         self._frontiers: Memo[Plan, Frontier] = Memo(_FRONTIER_WEIGHT_KEPT)
 
@@ -58,7 +61,7 @@ class StoredGraph:
         return self._lookup.find(phrases, how, limit)
 
     def explore(self, plans: Sequence[Plan]) -> list[Frontier]:
-        return [self._frontiers.get(plan) or self._explore(plan) for plan in plans]
+        return [self._frontiers.get(plan) or self._explore(plan) for plan in map(as_of_today, plans)]
 
     def run(self, plans: Sequence[Plan], evidence: int | None = EVIDENCE_LIMIT) -> list[Result]:
         return [result_of(self._executor, plan, evidence) for plan in plans]
@@ -87,7 +90,7 @@ class StoredGraph:
             relations[relation] = Relation(
                 relation, name, aliases, role, counts[relation, ""], tuple(sorted(names))
             )
-        return Schema(relations, self._classes.types())
+        return Schema(relations, self._classes.types(), self._empty_types)
 
     def _profile(self, edge: Edge) -> Profile:
         adjacency = self._adjacency

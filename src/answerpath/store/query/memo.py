@@ -23,6 +23,9 @@ class Memo(Generic[K, V]):
         value = self._young.get(key)
         return self._old.get(key) if value is None and self._old else value
 
+    def clear(self) -> None:
+        self._old, self._young, self._used = {}, {}, 0
+
     def keep(self, key: K, value: V, weight: int = 1) -> V:
         if self._used + weight > self._budget:
             self._old, self._young, self._used = self._young, {}, 0

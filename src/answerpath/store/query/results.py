@@ -1,6 +1,7 @@
 """A plan's answers, names and evidence, put together."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from answerpath.core.answer import EVIDENCE_LIMIT, Evidence
 from answerpath.core.graph import Result
 from answerpath.core.plan import Aggregate, Connection, Count, Exists, Plan, Summary, Table
 from answerpath.core.terms import Term
-from answerpath.runtime.budget import check_rows, check_time, one_run
+from answerpath.runtime.budget import check_memory, check_rows, check_time, one_run
 from answerpath.store.lazy import LazySequence
 from answerpath.store.query.connections import shortest_path
 from answerpath.store.query.evidence import Rows, chained
@@ -17,11 +18,15 @@ from answerpath.store.query.headings import headings
 from answerpath.store.query.nodes import NodeTable
 from answerpath.store.query.row_evidence import RowProver
 from answerpath.store.query.rows.tables import Block
+from answerpath.store.query.today import as_of_today
 
+_ROW_BYTES, _CELL_BYTES = 100, 40
+_FACT_BYTES = 400
 _YES_NO = {"true": "yes", "false": "no"}
 
 
 def result_of(executor: Executor, plan: Plan, evidence: int | None) -> Result:
+    plan = as_of_today(plan)
     prover = RowProver(executor, None if evidence is None else EVIDENCE_LIMIT)
     with one_run():
         match plan.end:
@@ -38,6 +43,7 @@ def _set(executor: Executor, plan: Plan, prover: RowProver, evidence: int | None
     nodes, members = executor.nodes, executor.reached(plan.start, plan.steps).ordered
     shown = members[:evidence]
     proofs = prover.of_members(plan, shown) if len(shown) else ()
+    check_memory(len(set(chain.from_iterable(proofs))) * _FACT_BYTES)
     return Result(
         LazySequence(members, nodes.term, nodes.terms),
         LazySequence(members, nodes.name, nodes.names),
@@ -61,6 +67,7 @@ def _connection(executor: Executor, plan: Plan, end: Connection, evidence: int |
     nodes = executor.nodes
     if (path := shortest_path(executor, plan, end)) is None:
         return Result([], [])
+    check_rows(len(path.rows))
     names, facts = nodes.names(path.nodes), list(map(nodes.fact, path.rows))
     proofs = [_cite(nodes, name, path.rows[: max(place, 1)]) for place, name in enumerate(names[:evidence])]
     rows = [[fact.subject, fact.relation, fact.object] for fact in facts]
@@ -70,7 +77,8 @@ def _connection(executor: Executor, plan: Plan, end: Connection, evidence: int |
 def _table(executor: Executor, plan: Plan, prover: RowProver, evidence: int | None) -> Result:
     """An answer's evidence is that of the rows that end in it. One column that is no table gives no rows."""
     blocks = executor.blocks(plan)
-    check_rows(sum(block.frame.size for block in blocks))
+    check_rows(size := sum(block.frame.size for block in blocks))
+    check_memory(size * (_ROW_BYTES + len(blocks[0].cells) * _CELL_BYTES))
     rows: list[list[str | None]] = []
     answers: dict[Term, str] = {}
     owners: dict[Term, list[int]] = {}
@@ -80,11 +88,13 @@ def _table(executor: Executor, plan: Plan, prover: RowProver, evidence: int | No
         *leading, (terms, names) = (cells.named(executor.nodes) for cells in block.cells)
         answers |= {term: name for term, name in zip(terms, names, strict=True) if term and name is not None}
         owners |= {term: [] for term in list(answers)[len(owners) : evidence]}
+        check_time()
         for row, term in enumerate(terms if owners else (), len(rows)):
             if term in owners and (most is None or len(owners[term]) < most):
                 owners[term].append(row)
         rows += map(list, zip(*(column for _, column in leading), names, strict=True))
     proofs = _proofs(blocks, prover, sorted(row for some in owners.values() for row in some))
+    check_memory(len(set(chain.from_iterable(proofs.values()))) * _FACT_BYTES)
     cited = [
         _cite(executor.nodes, answers[term], chained(map(proofs.__getitem__, some)))
         for term, some in owners.items()
@@ -112,4 +122,6 @@ def _proofs(blocks: list[Block], prover: RowProver, rows: list[int]) -> dict[int
 
 
 def _cite(nodes: NodeTable, answer: str, rows: Rows) -> Evidence:
-    return Evidence(answer, list(map(nodes.fact, dict.fromkeys(rows))))
+    different = dict.fromkeys(rows)
+    check_memory(len(different) * _FACT_BYTES)
+    return Evidence(answer, list(map(nodes.fact, different)))

@@ -37,15 +37,18 @@ from answerpath.core.plan import (
     Within,
 )
 from answerpath.core.plan.conditions import all_of
-from answerpath.store.index.arrays import Ints
+from answerpath.runtime.budget import check_memory
+from answerpath.store.index.arrays import Ints, locate
 from answerpath.store.query.connections import shortest_path
-from answerpath.store.query.evidence import INSTEAD_SHOWN, Prover, Rows, chained
+from answerpath.store.query.evidence import INSTEAD_SHOWN, Prover, Rows, chained, for_each
 from answerpath.store.query.execute import Executor, by_facts
-from answerpath.store.query.rows.evaluate import shared_hop
+from answerpath.store.query.rows.evaluate import paths_of, shared_hop
 from answerpath.store.query.rows.frames import Frame, Route, route_of
 from answerpath.store.query.rows.ordering import places_within, sort_keys
 from answerpath.store.query.rows.tables import Block
 from answerpath.store.query.sets import last_move
+
+_PROOF_BYTES, _ROW_BYTES = 100, 40
 
 
 class RowProver(Prover):
@@ -83,6 +86,8 @@ class RowProver(Prover):
 
     def _of_whole(self, plan: Plan) -> Rows:
         members = Plan(plan.start, plan.steps)
+        if plan.end and self._rows.written(plan) is not None:
+            return []
         if isinstance(plan.end, Connection):
             path = shortest_path(self._rows, plan, plan.end)
             return path.rows if path else []
@@ -152,7 +157,7 @@ class RowProver(Prover):
             case Aggregation():
                 return self._of_aggregate(frame, expression)
             case Subplan(plan):
-                return [self._of_answers(plan)] * frame.size
+                return for_each(self._of_answers(plan), frame.size)
             case Call("position") if not frame.groups:
                 return self._of_positions(frame.bound[()].nodes())
         bound, back = self._evaluator.bind(frame, expression)
@@ -174,6 +179,11 @@ class RowProver(Prover):
         evaluator, value = self._evaluator, aggregation.value or Column(())
         if frame.ids is None:
             rows = evaluator.afresh(frame, aggregation)
+            if alike := evaluator.binder.alike(rows, paths_of(aggregation)):
+                shared = self._of_aggregate(alike.frame, aggregation)
+                # The way to the shared node is each row's own.
+                own = _along(evaluator.binder.bind(rows, alike.route)[0], alike.route)
+                return _together(frame, [own, [shared[place] for place in alike.places.tolist()]])
             inside, owners, cells = evaluator.counted(rows, aggregation, np.arange(frame.size), None)
         else:
             inside, owners, cells = evaluator.counted_in_groups(frame, aggregation, frame.ids)
@@ -219,12 +229,21 @@ class RowProver(Prover):
         bound, back = self._deciding(bound, back, passes ^ isinstance(condition, Missing))
         if isinstance(condition, Where):
             return _gathered(self._of_where(bound, condition), back, frame.size)
-        other = [[self._of_answers(condition.plan)] * bound.size] if isinstance(condition, Within) else []
+        other = [self._of_within(bound, condition)] if isinstance(condition, Within) else []
         return _gathered(_together(bound, [self._of_operands(bound, condition), *other]), back, frame.size)
 
+    def _of_within(self, frame: Frame, within: Within) -> list[Rows]:
+        """Why the other plan gives each row's value, or else what it gives."""
+        terms = self._evaluator.cells(frame, within.value).named(self._rows.nodes)[0]
+        nodes = self._rows.nodes.find_all([term for term in set(terms) if term])
+        nodes = nodes[locate(self._rows.members(within.plan), nodes)[1]]
+        own = dict(zip(self._rows.nodes.terms(nodes), self.of_members(within.plan, nodes), strict=True))
+        instead = for_each(self._of_answers(within.plan), sum(term not in own for term in terms))
+        return [own[term] if term in own else instead[0] for term in terms]
+
     def _of_where(self, frame: Frame, where: Where) -> list[Rows]:
-        route, bounds = route_of(where.path), self._of_bounds(where.test)
-        proofs = [way + bounds for way in _along(frame, route)]
+        route = route_of(where.path)
+        proofs = _together(frame, [_along(frame, route), for_each(self._of_bounds(where.test), frame.size)])
         if isinstance(where.test, Among):
             rows = np.flatnonzero(self._evaluator.passes(frame, where))
             others = self.of_members(where.test.plan, frame.bound[route].nodes()[rows]) if len(rows) else []
@@ -267,7 +286,8 @@ def _along(frame: Frame, route: Route) -> list[Rows]:
 
 
 def _together(frame: Frame, parts: Sequence[list[Rows]]) -> list[Rows]:
-    return [chained(part[row] for part in parts) for row in range(frame.size)]
+    check_memory(frame.size * _PROOF_BYTES + sum(sum(map(len, part)) for part in parts) * _ROW_BYTES)
+    return [list(dict.fromkeys(chained(part[row] for part in parts))) for row in range(frame.size)]
 
 
 def _gathered(proofs: list[Rows], owners: Ints | None, size: int) -> list[Rows]:

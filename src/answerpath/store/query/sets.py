@@ -44,7 +44,7 @@ from answerpath.core.plan import (
 )
 from answerpath.core.terms import Kind, Term
 from answerpath.language.units import Unit, unit_of_heading
-from answerpath.runtime.budget import check_time
+from answerpath.runtime.budget import check_memory, check_time
 from answerpath.store.index.arrays import NOTHING, Flags, Floats, Ints, distinct, joined, locate
 from answerpath.store.query import walks
 from answerpath.store.query.adjacency import Adjacency
@@ -58,6 +58,7 @@ from answerpath.store.query.rows.values import Values
 
 _MEMBERS_KEPT = 8_000_000
 _ENTRY_WEIGHT = 500  # what remembering a plan costs, in members
+_NAME_BYTES = 100
 UNIT = "unit"  # the property of a fact that gives its number's unit
 _SCALES = (Kind.NUMBER, Kind.DATE)
 
@@ -203,6 +204,7 @@ class SetExecutor(ABC):
             case Contains(text):
                 wanted = text.casefold()
                 flags: Flags = self.nodes.column(nodes, "kinds") <= Kind.TEXT
+                check_memory(int(flags.sum()) * _NAME_BYTES)
                 flags[flags] = [wanted in name.casefold() for name in self.nodes.names(nodes[flags])]
                 return flags
 
@@ -283,7 +285,7 @@ class SetExecutor(ABC):
         if isinstance(test, Among) and is_reversible(step.path):
             goals = self.members(test.plan)
             if len(goals) < len(nodes) and len(step.path) == 1:
-                return locate(self.adjacency.step(goals, step.path[0].reversed()), nodes)[1]
+                return locate(walks.reach(self.adjacency, goals, (step.path[0].reversed(),)), nodes)[1]
         return walks.leading_to(
             self.adjacency, nodes, step.path, partial(self.passes, test) if test else None
         )

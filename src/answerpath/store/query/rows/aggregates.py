@@ -79,7 +79,7 @@ def _to_float_digits(numbers: Ints) -> Ints:
 
 
 def _in_decimals(function: str, cells: Cells, owners: Ints, count: int, table: NodeTable) -> Values:
-    known = cells.spread(~np.isnan(cells.values.numbers.magnitudes))
+    known = cells.spread(cells.values.kinds == Kind.NUMBER)
     pairs, times = np.unique_counts(owners[known] * len(cells.values) + cells.entries()[known])
     groups, entries = np.divmod(pairs, len(cells.values))
     totals, counts = [Decimal(0)] * count, np.bincount(owners[known], minlength=count).tolist()

@@ -1,13 +1,11 @@
 """Arithmetic and functions on columns. Decimals stay exact while a float can hold all their digits."""
 
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 
 from answerpath.core.plan import Arithmetic, Call, Convert
 from answerpath.core.plan.kinds import KindError
-from answerpath.core.terms import Kind, Term
 from answerpath.language.numbers import find_numbers
 from answerpath.store.index.arrays import Floats
 from answerpath.store.query.nodes import NodeTable
@@ -17,10 +15,6 @@ from answerpath.store.query.rows.values import UNKNOWN, Cells, Values, aligned
 
 _MOST_PLACES = 12
 _ROUNDING = {"floor": np.floor, "ceiling": np.ceil, "absolute": np.abs}
-
-
-def today() -> date:
-    return date.today()
 
 
 def calculated(expression: Arithmetic, left: Cells, right: Cells) -> Cells:
@@ -109,7 +103,7 @@ def called(call: Call, arguments: list[Cells], size: int, table: NodeTable) -> C
     """Any function but `position`, which is of the member itself."""
     name = call.function
     if name == "today":
-        return Cells(Values.of_terms([Term(today().isoformat(), Kind.DATE)]), None, size)
+        return arguments[0]  # from `as_of_today`
     if name == "either":
         first, second = (argument.compact() for argument in arguments)
         codes = np.where(first.present(), first.entries(), second.entries() + len(first.values))

@@ -23,7 +23,9 @@ from answerpath.core.plan import (
     Matches,
     Missing,
     Not,
+    Operator,
     Or,
+    Path,
     Plan,
     Subplan,
     Tally,
@@ -73,6 +75,18 @@ def _operand_routes(expression: Expression, frame: Frame) -> Iterator[Route]:
     for part in expression.parts():
         if isinstance(part, Expression):
             yield from free_routes(part, frame)
+
+
+def paths_of(operator: Operator) -> list[Path]:
+    """Every path from the member, in aggregates too. The empty one shows that the member itself matters."""
+    match operator:
+        case Column(path) | Where(path):
+            return [path]
+        case Call("position") | Aggregation(value=None):
+            return [()]
+        case Plan():
+            return []
+    return [path for part in operator.parts() for path in paths_of(part)]
 
 
 def condition_routes(
@@ -252,14 +266,10 @@ class Evaluator:
         text = (aggregation.value or Column(())).text()
         if groups is None or frame.ids is None:
             rows = self.afresh(frame, aggregation)
-            match aggregation:
-                case Aggregation("count", Column((_, _, *_) as path, among), None) if len(
-                    rows.bound
-                ) == 1 and not is_typed(path):  # in bounded pieces, as two hubs on the path would multiply
-                    counts = walks.tally(
-                        self.sets.adjacency, rows.bound[()].nodes(), path, self.sets.among(among)
-                    )
-                    return Cells.of(Values(counts.astype(np.float64), places=0))
+            if alike := self.binder.alike(rows, paths_of(aggregation)):
+                return self._aggregate(alike.frame, aggregation).take(alike.places)
+            if (counts := self._tally(rows, aggregation)) is not None:
+                return Cells.of(Values(counts.astype(np.float64), places=0))
             _, owners, cells = self.counted(rows, aggregation, np.arange(frame.size), None)
             return aggregated(function, cells, owners, frame.size, self.table, text)
         if aggregation not in groups.aggregates:
@@ -275,6 +285,15 @@ class Evaluator:
             )
         return groups.aggregates[aggregation].take(frame.ids)
 
+    def _tally(self, rows: Frame, aggregation: Aggregation) -> Ints | None:
+        """A count along a long path goes in bounded pieces, as two hubs on it would multiply."""
+        match aggregation:
+            case Aggregation("count", Column(path, among), None) if len(path) > 1 and len(rows.bound) == 1:
+                if not is_typed(path):
+                    nodes = rows.bound[()].nodes()
+                    return walks.tally(self.sets.adjacency, nodes, path, self.sets.among(among))
+        return None
+
     def counted_in_groups(self, frame: Frame, aggregation: Aggregation, ids: Ints) -> Counted:
         assert frame.groups is not None
         rows, owners = frame.groups.rows_of(ids)
@@ -287,8 +306,7 @@ class Evaluator:
         while waiting:
             shared = shared_hop(waiting, frame)
             if shared and waiting[0] in shared[1]:
-                bound, back = self.binder.bind(frame, shared[0])
-                flags = any_of_each(self.holds(bound, all_of(shared[1])), back, frame.size)
+                flags = self._hold_together(frame, shared[0], all_of(shared[1]))
                 waiting = [part for part in waiting if part not in shared[1]]
             else:
                 flags = self.holds(frame, waiting.pop(0))
@@ -297,6 +315,12 @@ class Evaluator:
         flags = np.zeros(size, np.bool_)
         flags[rows] = True
         return flags
+
+    def _hold_together(self, frame: Frame, hop: Route, condition: Condition) -> Flags:
+        if alike := self.binder.alike(frame, paths_of(condition)):
+            return self.holds(alike.frame, condition).take(alike.places)
+        bound, back = self.binder.bind(frame, hop)
+        return any_of_each(self.holds(bound, condition), back, frame.size)
 
     def _leads(self, frame: Frame, where: Where) -> Flags:
         """The test is made once for each node that the path ends at, and its flags flow back."""

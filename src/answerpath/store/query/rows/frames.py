@@ -6,9 +6,10 @@ where the rows are the same.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -165,6 +166,14 @@ class Frame:
         return next((route[:end] for end in range(len(route), -1, -1) if route[:end] in self.bound), None)
 
 
+class Alike(NamedTuple):
+    """A row for each node that `route` leads to, and for each earlier row the place of the one like it."""
+
+    frame: Frame
+    places: Ints
+    route: Route
+
+
 class Binder:
     def __init__(self, links: Links) -> None:
         self.links = links
@@ -203,6 +212,25 @@ class Binder:
             kept = np.flatnonzero(arrives | stranded)
             frame, back = frame.take(kept), back[kept]
         return frame, back
+
+    def alike(self, frame: Frame, paths: Sequence[Path]) -> Alike | None:
+        """Where all these paths go through one node and fan out only beyond it, rows that share it are alike.
+
+        Working with one of each spares a product, as of a country's orders with themselves.
+        """
+        if frame.groups or not any(edge.inverse for path in paths for edge in path[1:]):
+            return None
+        shared = reduce(_common, (route_of(path[:-1]) for path in paths))
+        route: Route = ()
+        for hop in shared:
+            domain = self.start(frame.bound[route], hop).domain
+            if hop.edge.qualifier or self.links.along(domain, hop).starts is not None:
+                break
+            frame, route = self.bind(frame, (*route, hop))[0], (*route, hop)
+        if not route or any(r[: len(route)] == route != r for r in frame.bound):
+            return None
+        _, rows, places = np.unique(frame.bound[route].positions(), return_index=True, return_inverse=True)
+        return Alike(frame.take(rows), places, route) if len(rows) < frame.size else None
 
     def start(self, binding: Binding, hop: Hop) -> Binding:
         """The binding from which a hop is best taken."""

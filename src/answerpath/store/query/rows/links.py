@@ -13,6 +13,7 @@ from answerpath.core.plan import Edge, Plan
 from answerpath.language.units import Unit
 from answerpath.runtime.budget import check_memory
 from answerpath.store.index.arrays import Flags, Ints, distinct, firsts, locate, pack, spans, starts_of
+from answerpath.store.query import walks
 from answerpath.store.query.adjacency import Hops
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
@@ -115,7 +116,7 @@ class Links:
 
     def _hops(self, domain: Domain, edge: Edge) -> Hops:
         check_memory(len(domain) * _FACT_BYTES)
-        hops = self._adjacency.hops(domain.nodes, edge.untyped())
+        hops = walks.hops_from(self._adjacency, domain.nodes, edge.untyped())
         if edge.type and not edge.qualifier:
             hops = _some(hops, self._sets.classes.are(hops.targets, edge.type))
         return hops

@@ -21,9 +21,10 @@ from answerpath.core.plan import (
     Where,
 )
 from answerpath.core.plan.kinds import KindError
+from answerpath.runtime.budget import check_time
 from answerpath.store.index.arrays import Floats, Ints
-from answerpath.store.query.rows.evaluate import Evaluator
-from answerpath.store.query.rows.frames import Binding, Frame, Groups, route_of
+from answerpath.store.query.rows.evaluate import Evaluator, free_routes
+from answerpath.store.query.rows.frames import Binding, Frame, Groups, route_of, through
 from answerpath.store.query.rows.ordering import encoded, runs, sort_keys
 from answerpath.store.query.rows.values import Cells
 
@@ -33,6 +34,7 @@ _SPARE_GROUPS = 4096
 
 def apply_steps(evaluator: Evaluator, frame: Frame, steps: Sequence[Step]) -> Frame:
     for step, following in zip(steps, (*steps[1:], None), strict=False):
+        check_time()
         if isinstance(step, Order):
             most = following.n if isinstance(following, Slice) and following.part == "first" else None
             frame = ordered(evaluator, frame, step.keys, most).after(step)
@@ -81,7 +83,14 @@ def _joined(evaluator: Evaluator, frame: Frame, step: Each) -> Frame:
 
 def grouped(evaluator: Evaluator, frame: Frame, keys: Sequence[Expression]) -> Frame:
     """With no keys there is one group, even of no rows."""
-    inside, origins = evaluator.bind(replace(frame, ranks=None), *keys)
+    inside, origins = replace(frame, ranks=None), None
+    # A hop at a time, which drops no way to a key: an aggregate may go on from any node along it.
+    for route in (route for key in keys for route in free_routes(key, frame)):
+        for end in range(1, len(route) + 1):
+            known_part = inside.bound_part(route)
+            if known_part is None or end > len(known_part):
+                inside, back = evaluator.binder.bind(inside, route[:end])
+                origins = through(origins, back)
     owners, count = np.broadcast_to(np.intp(0), inside.size), 1
     columns: dict[Expression, Cells] = {}
     for key in keys:

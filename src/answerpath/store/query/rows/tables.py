@@ -10,7 +10,7 @@ import numpy as np
 
 from answerpath.core.plan import Column, Expression, SortKey
 from answerpath.core.terms import Term
-from answerpath.runtime.budget import check_rows
+from answerpath.runtime.budget import check_memory, check_rows
 from answerpath.store.index.arrays import Ints
 from answerpath.store.query.nodes import NodeTable
 from answerpath.store.query.rows.evaluate import Evaluator
@@ -18,6 +18,8 @@ from answerpath.store.query.rows.frames import Frame, route_of
 from answerpath.store.query.rows.ordering import encoded, first_of_each
 from answerpath.store.query.rows.steps import ordered
 from answerpath.store.query.rows.values import Cells
+
+_CELL_BYTES = 16
 
 Row = tuple[Term | None, ...]
 
@@ -35,6 +37,7 @@ class Block:
 
     def rows(self, table: NodeTable) -> Iterator[Row]:
         check_rows(self.frame.size)
+        check_memory(self.frame.size * (len(self.cells) + 8) * _CELL_BYTES)
         return zip(*(cells.named(table)[0] for cells in self.cells), strict=True)
 
 
@@ -46,6 +49,7 @@ def tabulated(evaluator: Evaluator, frame: Frame, columns: Sequence[Expression])
     frame, back = evaluator.bind(frame, *columns)
     shown = {route_of(column.path, column.of) for column in columns if isinstance(column, Column)}
     frame = replace(frame, pinned=frame.pinned | shown)
+    check_memory(frame.size * len(columns) * _CELL_BYTES)
     block = Block(frame, columns, [evaluator.cells(frame, column) for column in columns])
     return block if back is None else block.take(first_of_each(back, *(encoded(c)[0] for c in block.cells)))
 

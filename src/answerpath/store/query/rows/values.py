@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from answerpath.core.terms import Kind, Term, number_key
 from answerpath.language.units import Unit
+from answerpath.runtime.budget import check_memory
 from answerpath.store.index.arrays import Flags, Floats, Ints
 from answerpath.store.index.values import date_key, measure
 from answerpath.store.query.nodes import NodeTable
@@ -26,6 +27,7 @@ EXACT = 2.0**53
 UNKNOWN = -1
 """A scale that has not been worked out."""
 _MOST_PLACES = 8
+_NAME_BYTES = 200  # a term and its text
 _FILLS = {"magnitudes": np.nan, "stated_kinds": MISSING, "precisions": 0, "nodes": -1, "terms": None}
 _YES_NO = {"true": "yes", "false": "no"}
 
@@ -64,10 +66,11 @@ class Values:
 
     @classmethod
     def of_terms(cls, terms: Sequence[Term | None], table: NodeTable | None = None) -> Values:
-        """With a `table`, the entities and texts that it holds are known as its nodes."""
+        """With a `table`, those that no float tells apart are known as its nodes, if it holds them."""
         measures = np.array([measure(t.key, t.kind) if t else (np.nan, 0) for t in terms]).reshape(-1, 2)
         found = (
-            table.find(t) if table and t and t.kind not in (Kind.NUMBER, Kind.DATE) else None for t in terms
+            table.find(term) if table and term and not abs(magnitude) < EXACT else None
+            for term, magnitude in zip(terms, measures[:, 0].tolist(), strict=True)
         )
         return cls(
             measures[:, 0],
@@ -108,7 +111,8 @@ class Values:
     @cached_property
     def largest(self) -> float:
         """The size of the largest number."""
-        return float(np.fmax.reduce(np.abs(self.numbers.magnitudes), initial=0.0))
+        numbers = self.magnitudes if self.stated_kinds is None else self.magnitudes[self.kinds == Kind.NUMBER]
+        return float(max(np.fmax.reduce(numbers, initial=0.0), -np.fmin.reduce(numbers, initial=0.0)))
 
     @cached_property
     def numbers(self) -> Values:
@@ -118,18 +122,7 @@ class Values:
         magnitudes = np.where(
             (self.kinds == Kind.NUMBER) & np.isfinite(self.magnitudes), self.magnitudes, np.nan
         )
-        return Values(
-            magnitudes,
-            None,
-            None,
-            None,
-            None,
-            self.units,
-            self.unit_codes,
-            self.places,
-            False,
-            self.is_written,
-        )
+        return replace(self, **dict.fromkeys(_FILLS) | {"magnitudes": magnitudes}, distinct=False)  # type: ignore[arg-type]
 
     @cached_property
     def scale(self) -> int | None:
@@ -172,8 +165,9 @@ class Values:
 
         stated = [n for n in _FILLS if getattr(self, n) is not None or getattr(other, n) is not None]
         joined = {name: np.concatenate([column(self, name), column(other, name)]) for name in stated}
-        if other.units in (self.units, (None,)) and self.unit_codes is None and other.unit_codes is None:
-            return Values(**joined, units=self.units)  # type: ignore[arg-type]
+        stated_units = {self.units, other.units} - {(None,)}
+        if len(stated_units) < 2 and self.unit_codes is None and other.unit_codes is None:
+            return Values(**joined, units=next(iter(stated_units), (None,)))  # type: ignore[arg-type]
         codes = [
             np.zeros(len(side), np.intp) + (0 if side.unit_codes is None else side.unit_codes) + first
             for side, first in ((self, 0), (other, len(self.units)))
@@ -182,6 +176,7 @@ class Values:
 
     def named(self, positions: Ints, table: NodeTable) -> tuple[list[Term | None], list[str | None]]:
         """The term at each position, and the name to show."""
+        check_memory(len(positions) * _NAME_BYTES)
         terms, names = np.full(len(positions), None), np.full(len(positions), None)
         nodes = np.full(len(positions), -1) if self.nodes is None else self.nodes[positions]
         if len(held := np.flatnonzero(nodes >= 0)):
