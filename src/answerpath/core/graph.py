@@ -42,6 +42,7 @@ class Schema:
 
     relations: Mapping[str, Relation]
     types: Mapping[str, Type]
+    empty_types: tuple[Type, ...] = ()  # tables with no rows, which a plan may still name
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal, InvalidOperation
 
-from answerpath.core.terms import LARGEST_EXPONENT, Kind, number_key
+from answerpath.core.terms import LARGEST_EXPONENT, Kind, number_key, zone_key
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -20,7 +20,7 @@ _KINDS = {
     XSD + "boolean": Kind.BOOLEAN,
 }
 UNIT_TYPES = "http://dbpedia.org/datatype/"
-_DATE = re.compile(r"\+?(-?\d{4,}(?:-\d\d(?:-\d\d(?:T\d\d:\d\d:\d\d)?)?)?)(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?")
+_DATE = re.compile(r"\+?(-?\d{4,}(?:-\d\d(?:-\d\d(?:T\d\d:\d\d:\d\d)?)?)?)(?:\.\d+)?(Z|[-+]\d\d:\d\d)?")
 _TRUTH = {"true": "true", "1": "true", "false": "false", "0": "false"}
 
 
@@ -39,7 +39,7 @@ def datatype_of(key: str, kind: int) -> str:
 
 
 def literal_value(text: str, datatype: str) -> tuple[str, int]:
-    """A literal's key and kind. One that is not valid for its datatype is text."""
+    """A literal's key and kind. One that is invalid for its datatype is text. Only a time has a zone."""
     kind = kind_of(datatype)
     if kind == Kind.NUMBER:
         try:
@@ -49,7 +49,7 @@ def literal_value(text: str, datatype: str) -> tuple[str, int]:
         if number.is_finite() and abs(number.adjusted()) < LARGEST_EXPONENT:
             return number_key(number), kind
     elif kind == Kind.DATE and (found := _DATE.fullmatch(text.strip())):
-        return found[1], kind
+        return found[1] + zone_key(found[2] or "") * ("T" in found[1]), kind
     elif kind == Kind.BOOLEAN and text.strip().lower() in _TRUTH:
         return _TRUTH[text.strip().lower()], kind
     return text, Kind.TEXT

@@ -24,7 +24,7 @@ class Term:
 
     `key` is an entity's id or IRI (`_:…` for a blank node), or a value's canonical text: `number_key` for
     a number, ISO 8601 to the precision known for a date (`1995`, `1995-12`, `1995-12-15`,
-    `1995-12-15T20:30:00`), and `true` or `false`.
+    `1995-12-15T20:30:00`, with `zone_key` after a time that has a zone), and `true` or `false`.
     """
 
     key: str
@@ -37,6 +37,16 @@ def number_key(number: int | float | Decimal | str) -> str:
     if "." in text:
         text = text.rstrip("0").rstrip(".")
     return "0" if text == "-0" else text
+
+
+def zone_key(zone: str) -> str:
+    """Write a time's zone as `Z` or `+09:00`, from `UTC`, `+00:00`, `+09` or `+0900`. None stays empty."""
+    digits = zone[1:].replace(":", "").ljust(4, "0")
+    return (
+        "Z"
+        if zone in ("Z", "UTC") or (zone and digits == "0000")
+        else zone and f"{zone[0]}{digits[:2]}:{digits[2:]}"
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,10 @@ _COUNTING = (
 )
 NUMBER_WORDS = dict(zip(_COUNTING.split(), [*range(20), *range(20, 100, 10)], strict=True))
 GROUP_WORDS = {"dozen": 12, "duo": 2, "trio": 3, "quartet": 4}
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_OTHER_WORDS = {word: place for place, word in enumerate(_ORDINALS.split(), 1)}
+_OTHER_WORDS |= {"no": 0, "none": 0, "a": 1, "an": 1, "single": 1, "once": 1, "twice": 2, "thrice": 3}
+_OTHER_WORDS |= {"both": 2, "couple": 2, "double": 2, "triple": 3, "hundred": 100, "thousand": 1000}
 SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "mn": 10**6, "million": 10**6, "b": 10**9, "bn": 10**9}
 SCALES |= {"billion": 10**9, "t": 10**12, "tn": 10**12, "trillion": 10**12}
 _SPOKEN_SCALES = SCALES | {"dozen": 12, "hundred": 100, "mio": 10**6}  # in a cell, `2 dozen` stays text
@@ -94,7 +98,7 @@ def read_numeral(text: str) -> Numeral | None:
         comma = number_key(sign + re.sub("[. ']", "", body).replace(",", ".") + power)
     if point is None and comma is None:
         return None
-    return Numeral(point, comma, found["before"] or found["after"] or "")
+    return Numeral(point, comma, found["after"] or found["before"] or "")
 
 
 def _scaled(amount: str, scale: str) -> Numeral | None:
@@ -131,6 +135,41 @@ def find_numbers(text: str) -> Iterator[Amount]:
         )
         value *= _SPOKEN_SCALES.get(fold(scale), 1) if scale else 1
         yield Amount(start, end, value, found["currency"] or "", not joined)
+
+
+def read_amount(text: str) -> Amount | None:
+    """The one number in a few words that are known to hold one: `top five`, `twenty-one`, `2nd`, `twice`."""
+    text = re.sub(r"(?i)(?<=[a-z]{2}ty)-(?=[a-z])", " ", text)
+    text = re.sub(r"(?i)(?<=teen)th\b|(?<=ty )(?:" + _ORDINALS.replace(" ", "|") + r")\b", _counting, text)
+    first, *others = list(find_numbers(text.replace("tieth", "ty   "))) or [None]
+    if first is None:
+        words = [word for word in re.finditer(r"\w+", text) if word[0].lower() in (*_OTHER_WORDS, "half")]
+        word = next(
+            (word for word in words if word[0].lower() not in ("a", "an")), words[0] if words else None
+        )
+        return word and Amount(*word.span(), Decimal(_OTHER_WORDS.get(word[0].lower(), "0.5")), "", True)
+    for later in others:  # `two hundred and fifty`
+        spoken = text[later.start].isalpha() and text[first.end : later.start].strip() in ("", "and")
+        if not spoken or first.value % 10:
+            return None
+        scale = _SPOKEN_SCALES.get(fold(text[later.start : later.end]).split()[-1], 1)
+        value = later.value + first.value * (scale if first.value < scale else 1)
+        first = first._replace(end=later.end, value=value)
+    if scaled := re.match(r" (thousand|million|billion)\b", text[first.end :], re.IGNORECASE):
+        first = first._replace(end=first.end + scaled.end(), value=first.value * SCALES[scaled[1].lower()])
+    return first
+
+
+def _counting(ordinal: re.Match[str]) -> str:
+    """An ordinal, or its ending, as the counting word, in no less room."""
+    place = _OTHER_WORDS.get(ordinal[0].lower())
+    return (_COUNTING.split()[place] if place else "").ljust(len(ordinal[0]))
+
+
+def read_count(text: str) -> int | None:
+    """The same, if it is a whole number that is not negative."""
+    amount = read_amount(text)
+    return int(amount.value) if amount and amount.value >= 0 and amount.value == int(amount.value) else None
 
 
 def rewrite_numbers(text: str, write: Callable[[Decimal], str] = number_key) -> str:

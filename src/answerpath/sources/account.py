@@ -13,7 +13,8 @@ Account = Mapping[str, Any]
 def needs_linking(readings: Iterable[Account]) -> bool:
     """Whether any source has rows that others may refer to, or was linked to some."""
     return any(
-        reading.get("linked") or any(part["shape"] in ("table", "nodes") for part in reading.get("parts", ()))
+        reading.get("linked")
+        or any(part["shape"] in ("table", "rows", "nodes") for part in reading.get("parts", ()))
         for reading in readings
     )
 
@@ -35,13 +36,14 @@ def describe(reading: Account) -> list[str]:
         facts.append(f"header from {header}")
     lines = [f"format: {', '.join(facts)}"] if facts[0] else []
     for part in reading.get("parts", ()):
-        head, *details = _part(part, {link["column"] for link in reading.get("links", ())})
+        own = (link for link in reading.get("links", ()) if link.get("table") in (None, part.get("type")))
+        head, *details = _part(part, {link["column"] for link in own})
         why = f" ({part['why']})" if part.get("why") else ""
         lines.append(f"{part['locator'] or 'read as'}: {head}{why}")
         lines.extend(f"  {detail}" for detail in details)
-    lines.extend(
-        f"link: {link['column']} to {link['to']}, by {link['by']}" for link in reading.get("links", ())
-    )
+    for link in reading.get("links", ()):
+        column = f"{link['table']}.{link['column']}" if "table" in link else link["column"]
+        lines.append(f"link: {column} to {link['to']}, by {link['by']}")
     return lines
 
 

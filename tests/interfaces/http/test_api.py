@@ -1,5 +1,7 @@
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 
 import httpx2 as httpx
 import pytest
@@ -56,6 +58,14 @@ def test_a_file_is_previewed_imported_replaced_and_removed(connect):
     assert suppliers().json()["answers"] == ["Arbo"]
     assert client.delete("/sources/depots.csv").json() == {"removed": ["depots.csv"]}
     assert [source["name"] for source in client.get("/sources").json()["sources"]] == ["films.csv"]
+
+
+def test_a_database_can_be_uploaded(connect):
+    client = connect()
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript("CREATE TABLE mills(name, tonnes); INSERT INTO mills VALUES ('Oru', 4), ('Oru', 4)")
+        assert "format: sqlite" in client.put("/sources/mills.db", content=db.serialize()).json()["reading"]
+    assert client.post("/query", json={"plan": "all(mills) | sum(tonnes)"}).json()["answers"] == ["8"]
 
 
 def test_an_uploaded_document_goes_by_its_name_and_its_hits_can_be_read(connect):

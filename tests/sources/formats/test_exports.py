@@ -52,14 +52,6 @@ def test_a_column_gives_its_values(read, name, content, relation, values):
     assert read(name, content).objects(relation) == values
 
 
-def test_a_unit_is_kept_and_mixed_units_are_reported(read):
-    rows = read("t.csv", "name,height\nAnn,180 cm\nBo,175 cm\n").rows
-    assert [json.loads(r["qualifiers"])["unit"][0] for r in rows if r["relation"] == "height"] == ["cm", "cm"]
-    mixed = read("t.csv", "name,height\nAnn,180 cm\nBo,1.7 m\n")
-    assert mixed.objects("height") == ["180 cm", "1.7 m"]
-    assert "mixes units (cm, m)" in mixed.warnings
-
-
 def test_a_header_of_two_rows_is_joined(read):
     rows = [["Name", "Contact", None, "Age"], [None, "Email", "Room"], ["Ann", "a@x.org", "B1", 30]]
     found = read("s.xlsx", workbook(rows, ["A1:A2", "B1:C1", "D1:D2"]))

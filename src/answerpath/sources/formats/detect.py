@@ -8,9 +8,9 @@ from answerpath.sources.documents import BINARY_SUFFIXES, TEXT_SUFFIXES
 RDF_FORMATS = ("turtle", "ntriples", "nquads", "trig", "rdfxml", "jsonld")
 DELIMITER_OF = {".tsv": "\t", ".tab": "\t", ".psv": "|"}
 SQLITE_MAGIC = b"SQLite format 3\0"
-SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".db3")
+SQLITE_LOGS = ("-wal", "-journal")  # added to a database's name
 SUFFIXES = {
-    **dict.fromkeys(SQLITE_SUFFIXES, "sqlite"),
+    **dict.fromkeys((".sqlite", ".sqlite3", ".db", ".db3"), "sqlite"),
     **TEXT_SUFFIXES,
     **BINARY_SUFFIXES,
     **dict.fromkeys((".csv", *DELIMITER_OF), "csv"),

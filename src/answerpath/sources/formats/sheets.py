@@ -9,7 +9,6 @@ from itertools import chain, pairwise
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from answerpath.sources import limits
 from answerpath.sources.batches import BATCH_ROWS
@@ -204,7 +203,7 @@ def _texts(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type):
-        column = pc.local_timestamp(column).cast(pa.timestamp("s"), safe=False)
+        column = column.cast(pa.timestamp("s", column.type.tz), safe=False)  # its text ends with the zone
     if str(column.type).startswith(("string", "large_string", "int", "uint", "bool", "date32", "timestamp")):
         return column.cast(pa.string()).fill_null("")
     if str(column.type) == "float":  # by way of text, so that 0.1 does not become 0.10000000149

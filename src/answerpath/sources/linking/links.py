@@ -14,12 +14,12 @@ from typing import Any
 import pyarrow as pa
 
 from answerpath.core.records import SourceData
+from answerpath.sources.linking.databases import Databases
 from answerpath.sources.linking.relabel import Changes, linked
 from answerpath.sources.linking.targets import Target, load_graph, load_table, name_key
 from answerpath.sources.reading import shown
 from answerpath.sources.tables.identity import NAME_PARTS
 from answerpath.sources.vocabulary import (
-    PEOPLE_WORDS,
     holds_quantities,
     key_stem,
     refers_by_role,
@@ -44,11 +44,17 @@ def relink(
     parts = [(key, part) for key in sorted(readings) for part in readings[key].get("parts", ())]
     tables = [load_table(read(key), part) for key, part in parts if part["shape"] in ("table", "nodes")]
     names = {name_key(c) for table in tables for cells in table.cells.values() for c in cells if cells[c]}
-    wanted = pa.array(list(names.union(*(table.names for table in tables))), pa.string())
+    stored = [Target(key, part["type"], part) for key, part in parts if part["shape"] == "rows"]
+    databases = Databases(readings, stored, tables, read)
+    tables += stored
+    if any(part["shape"] in _GRAPHS for _, part in parts):
+        names.update(name_key(cell) for cells in databases.columns.values() for cell in cells.to_pylist())
+        names.update(*(table.names for table in tables))
+    wanted = pa.array(list(names), pa.string())
     graphs = [
         load_graph(read(key), part, wanted) for key, part in parts if tables and part["shape"] in _GRAPHS
     ]
-    changes = _Linker(tables, graphs, readings).run()
+    changes = _Linker(tables, graphs, readings).run(databases)
     for key in list(readings):
         if changes[key].digest() != readings[key].get("linked"):
             yield linked(read(key), changes[key])
@@ -61,7 +67,7 @@ class _Linker:
         self.tables, self.graphs, self.readings = tables, graphs, readings
         self.changes: dict[str, Changes] = defaultdict(Changes)
 
-    def run(self) -> dict[str, Changes]:
+    def run(self, databases: Databases) -> dict[str, Changes]:
         """Each step settles ids that the later ones link to."""
         self._separate_clashes()
         plain = [table for table in self.tables if table.part["shape"] == "table"]
@@ -77,6 +83,7 @@ class _Linker:
             self.changes[table.source].ids[table.part["locator"], "subject", None] = table.renamed
         for graph in self.graphs:
             self._link_ends(graph)
+        self._link_databases(databases)
         for table in self.tables:
             for relation, cells in table.cells.items():
                 targets = self._targets(table, relation, cells)
@@ -84,6 +91,19 @@ class _Linker:
                 ids = self._resolve(table, relation, cells, targets, pooled=pooled)
                 self.changes[table.source].ids[table.part["locator"], "object", relation] = ids
         return self.changes
+
+    def _link_databases(self, databases: Databases) -> None:
+        for table in databases.tables:
+            for side in ("subject", "object"):
+                self.changes[table.source].ids[table.part["locator"], side, None] = table.renamed
+        for (table, relation), column in databases.columns.items():
+            targets = self._asked(table, relation)
+            if not targets and (guess := databases.guess(table, relation, self.graphs)):
+                targets = [guess]
+            if targets:
+                cells = dict.fromkeys(column.to_pylist(), table.part["values"][relation] == "text")
+                ids = self._resolve(table, relation, cells, targets)
+                self.changes[table.source].ids[table.part["locator"], "object", relation] = ids
 
     def _separate_clashes(self) -> None:
         """Tables that use the same ids for things with other names each get ids of their own."""
@@ -110,21 +130,26 @@ class _Linker:
             table.renamed = {id: f"{scope}:{key}" for key, id in table.keys.items() if id != f"{scope}:{key}"}
 
     def _join_by_key(self, table: Target) -> None:
-        others = [t for t in self.tables if t is not table and (t.labels or not table.is_primary)]
+        others = [t for t in self.tables if t is not table and (t.names or not table.is_primary)]
         header, cells = table.part["id"], dict.fromkeys(table.keys, False)
-        ids = self._resolve(table, header, cells, [other for other in others if other.is_called(header)])
-        table.renamed = {table.keys[key]: id for key, id in ids.items()}
+        called = [other for other in others if other.is_called(header)]
+        if plain := [other for other in called if not other.in_database]:
+            ids = self._resolve(table, header, cells, plain)
+            table.renamed = {table.keys[key]: id for key, id in ids.items()}
+        elif called:  # a database's rows stay as they are, so the key leads to them
+            ids = self._resolve(table, header, cells, called)
+            self.changes[table.source].ids[table.part["locator"], "object", table.part["key"]] = ids
 
     def _join_by_name(self, table: Target) -> None:
         cells = {name: True for id, name in table.labels.items() if id == name and id not in table.renamed}
         others = [t for t in self.tables if t.keys] + [g for g in self.graphs if g.part["shape"] != "edges"]
-        others = [other for other in others if not _differ(table, other)]
+        others = [other for other in others if not (other.in_database or _differ(table, other))]
         others = [
             other
             for other in others
             if other.noun == table.noun
             or other.is_called(table.part["name"])
-            or _matches(other, cells) >= _MOST * (min(len(cells), len(other.keys)) or len(cells))
+            or other.matches(cells) >= _MOST * (min(len(cells), len(other.keys)) or len(cells))
         ]
         table.renamed.update(self._resolve(table, table.part["name"], cells, others))
 
@@ -157,7 +182,7 @@ class _Linker:
     def _asked(self, owner: Target, header: str) -> list[Target]:
         asked = self.readings[owner.source].get("options", {}).get("link", {})
         for column, title in asked.items():
-            if relation_for(column) == relation_for(header):
+            if relation_for(column) in (relation_for(header), relation_for(f"{owner.title}.{header}")):
                 name = singular(words(title.rpartition(".")[0] or title))
                 if found := [table for table in self.tables if table.noun == name]:
                     return found
@@ -176,7 +201,7 @@ class _Linker:
         is_key = key_stem(header) is not None
         if any(cells.values()):
             called = [other for other in others if other.is_called(header)]
-            counts = {other: _matches(other, cells) for other in (*others, table, *self.graphs)}
+            counts = {other: other.matches(cells) for other in (*others, table, *self.graphs)}
             if refers_to_own_kind(header) and counts[table]:
                 called.append(table)
             if counts[table] < _MOST * len(cells):
@@ -186,20 +211,20 @@ class _Linker:
                     counts[other] = 0
             ranked = sorted(filter(counts.__getitem__, counts), key=lambda t: (not t.is_table, -counts[t]))
             if refers_by_role(header):
-                ranked.sort(key=lambda t: not (t.is_table and _are_people(t)))
-            return [target for target in called if _matches(target, cells)] or called + ranked
+                ranked.sort(key=lambda t: not (t.is_table and t.holds_people))
+            return [target for target in called if target.matches(cells)] or called + ranked
         if not cells or not (is_key or (singular(header) == header and not holds_quantities(header))):
             return []
-        called = [t for t in (*others, table) if t.is_called(header) and (is_key or _matches(t, cells))]
+        called = [t for t in (*others, table) if t.is_called(header) and (is_key or t.matches(cells))]
         if called:
             return called
         if refers_to_own_kind(header) and self._covering(cells, [table]):
-            people = [other for other in self._covering(cells, others) if _are_people(other)]
+            people = [other for other in self._covering(cells, others) if other.holds_people]
             return (
-                people if len(people) == 1 and not _are_people(table) and "parent" not in header else [table]
+                people if len(people) == 1 and not table.holds_people and "parent" not in header else [table]
             )
         covering = self._covering(cells, others)
-        people = [other for other in covering if _are_people(other)]
+        people = [other for other in covering if other.holds_people]
         if refers_by_role(header) and len(people) == 1:
             self._warn(
                 table, f"{shown(header)} was taken for keys of {people[0].title}; --link names another table"
@@ -212,9 +237,7 @@ class _Linker:
         return []
 
     def _covering(self, cells: Cells, tables: Sequence[Target]) -> list[Target]:
-        return [
-            t for t in tables if cells and t.is_primary and _matches(t, cells) >= _NEARLY_ALL * len(cells)
-        ]
+        return [t for t in tables if cells and t.is_primary and t.matches(cells) >= _NEARLY_ALL * len(cells)]
 
     def _resolve(
         self, owner: Target, header: str, cells: Cells, targets: Sequence[Target], *, pooled: bool = False
@@ -242,11 +265,15 @@ class _Linker:
                 continue
             [(id, (target, label))] = found.items()
             links[target.title, "key" if label is None else "name"] = None
-            if id != cell or not is_name:
+            if id != cell or not is_name or owner.in_database:
                 ids[cell] = id
-                if label is not None and target.source != owner.source and header != owner.part.get("name"):
+                apart = target.source != owner.source and not (owner.in_database or target.in_database)
+                if label is not None and apart and header != owner.part.get("name"):
                     changes.labels[id] = label
-        changes.links.extend({"column": header, "to": title, "by": by} for title, by in sorted(links))
+        place = {"table": owner.title} if owner.in_database else {}
+        changes.links.extend(
+            {**place, "column": header, "to": title, "by": by} for title, by in sorted(links)
+        )
         if unclear:
             self._warn(
                 owner,
@@ -268,7 +295,7 @@ def _differ(one: Target, other: Target) -> bool:
     """Whether two tables hold different kinds of thing, as they do if one has a column for the other."""
     if (
         one.noun == other.noun
-        or (_are_people(one) and _are_people(other))
+        or (one.holds_people and other.holds_people)
         or not (one.is_table and other.is_table)
     ):
         return False
@@ -284,8 +311,8 @@ def _tied(targets: Sequence[Target], header: str, cells: Cells) -> bool:
     if len(targets) < 2 or targets[0].is_called(header) or refers_to_own_kind(header):
         return False
     one, other = targets[:2]
-    alike = other.is_table and _are_people(one) == _are_people(other)
-    return alike and one.title != other.title and _matches(one, cells) == _matches(other, cells)
+    alike = other.is_table and one.holds_people == other.holds_people
+    return alike and one.title != other.title and one.matches(cells) == other.matches(cells)
 
 
 def _join_inner_twins(tables: Sequence[Target]) -> None:
@@ -307,14 +334,6 @@ def _separate_namesakes(tables: Sequence[Target]) -> None:
         if _differ(one, other):
             for id in one.labels.keys() & other.labels.keys():
                 one.renamed[id], other.renamed[id] = f"{one.title}:{id}", f"{other.title}:{id}"
-
-
-def _matches(target: Target, cells: Cells) -> int:
-    return sum(bool(target.by_key(c) or (cells[c] and name_key(c) in target.names)) for c in cells)
-
-
-def _are_people(table: Target) -> bool:
-    return not PEOPLE_WORDS.isdisjoint([*table.noun.split(), table.key_noun])
 
 
 def _nearness(one: Target, other: Target) -> int:

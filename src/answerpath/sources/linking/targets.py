@@ -13,7 +13,7 @@ from answerpath.core.terms import Kind
 from answerpath.language.names import name_from_id
 from answerpath.sources.linking.relabel import as_read
 from answerpath.sources.tables.shapes import INSIDE
-from answerpath.sources.vocabulary import key_stem, singular, words
+from answerpath.sources.vocabulary import PEOPLE_WORDS, key_stem, singular, words
 
 _MERGE_AT = 1 << 21  # distinct ids that may gather before repeats among them are dropped
 
@@ -38,7 +38,15 @@ class Target:
 
     @property
     def is_table(self) -> bool:
-        return self.part["shape"] in ("table", "nodes")
+        return self.part["shape"] in ("table", "rows", "nodes")
+
+    @property
+    def in_database(self) -> bool:
+        return bool(self.part["shape"] == "rows")
+
+    @property
+    def holds_people(self) -> bool:
+        return not PEOPLE_WORDS.isdisjoint([*self.noun.split(), self.key_noun])
 
     @property
     def is_inner(self) -> bool:
@@ -55,6 +63,8 @@ class Target:
     @property
     def is_primary(self) -> bool:
         """False for a table that only says more about another's rows, as `prices` does by `product_id`."""
+        if self.in_database and self.part.get("key") not in self.part["values"]:
+            return bool(self.part["name"])  # its key is several columns, or refers to another table
         return bool(self.part.get("name")) or self.key_noun in ("", self.noun) or not self.is_table
 
     def is_called(self, header: str) -> bool:
@@ -70,6 +80,10 @@ class Target:
     def by_key(self, cell: str) -> str | None:
         id = self.keys.get(cell) or self.keys.get(cell.removesuffix(".0"))
         return id and self.renamed.get(id, id)
+
+    def matches(self, cells: Mapping[str, bool]) -> int:
+        """How many of the cells are its keys or, of those that may be, its names."""
+        return sum(bool(self.by_key(c) or (cells[c] and name_key(c) in self.names)) for c in cells)
 
     def by_name(self, cell: str) -> dict[str, str]:
         """The id and label of each entity that has this name."""

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
+from answerpath.language.units import read_unit, unit_of_heading
 from answerpath.sources.batches import batch, flags, qualifiers_json
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.cell_lists import from_literals, items_of, separator_of
@@ -21,7 +22,7 @@ from answerpath.sources.tables.identity import choose, row_ids
 from answerpath.sources.tables.rows import body
 from answerpath.sources.tables.shapes import JOINS, Shape
 from answerpath.sources.tables.triples import qualifiers_of, read_edges
-from answerpath.sources.tables.values import decimal_mark, kept_as_text, type_cells, without_unit
+from answerpath.sources.tables.values import decimal_mark, kept_as_text, type_cells, without_units
 from answerpath.sources.vocabulary import (
     IS_A,
     NAME,
@@ -37,6 +38,8 @@ from answerpath.sources.vocabulary import (
 NO_LANGUAGE = "zxx"  # the tag of a name that is only a code, so that any real name is shown before it
 _PROSE = 80  # mean characters in a column of sentences
 _SHORTEST_RESPELT = 4  # in a shorter word, such as mW and MW, case may matter
+# Under a heading that names one of these currencies, the sign stands for that one.
+_SHARED_SIGNS = {"$": ("CAD", "AUD"), "¥": ("CNY",), "kr": ("SEK", "NOK", "DKK")}
 _NOTHING = pa.array(["N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N", "-", "--", "–", "—"])
 
 
@@ -89,6 +92,7 @@ class RowFacts:
         self._ids, self._lines, self._locator = ids, rows.lines, grid.locator
         self._part, self._reading, self._on_edges = part, reading, grid.on_edges
         self._decimal = grid.decimal or decimal_mark([cell for row in grid.sample[:100] for cell in row])
+        self._units = grid.units
         self._split = set(map(relation_for, reading.options.split))
         part.update(values={}, lists=[], relations=[])
 
@@ -137,24 +141,25 @@ class RowFacts:
             return
         if separator:
             self._part["lists"].append(relation)
+        units, keeps_units = None, role == Role.PLAIN and not verbatim and qualifiers is None
         if role != Role.PLAIN:
             self._reading.roles[relation] = role
-        elif (
-            not verbatim and qualifiers is None and (measured := without_unit(items, relation, self._reading))
-        ):
-            items, unit = measured
-            self._part.setdefault("units", []).append(f"{relation} in {unit}")
-            qualifiers = pa.repeat(qualifiers_json({"unit": (unit, int(Kind.TEXT))}), len(items))
+        elif keeps_units and (measured := without_units(items, relation)):
+            items, units = measured
         typed = (
             None
             if role in NAMING_ROLES
-            else type_cells(items, relation, self._reading, self._decimal, numbers)
+            else type_cells(items, relation, self._reading, self._decimal, numbers, keeps_units=keeps_units)
         )
         if role not in NAMING_ROLES and not verbatim:
             self._part["relations"].append(relation)
         if typed:
             self._part["values"][relation] = typed.kind.name.lower()
             known = ~typed.absent
+            if keeps_units and typed.kind == Kind.NUMBER:
+                qualifiers = self._unit_properties(
+                    relation, typed.units if units is None else units, typed.kinds
+                )
             qualifiers = None if qualifiers is None else qualifiers.filter(known)
             keys = typed.keys.filter(known)
             yield self._facts(relation, rows[known], keys, typed.kinds[known], qualifiers=qualifiers)
@@ -164,6 +169,23 @@ class RowFacts:
                 items = self._one_spelling(relation, items)
             kind = int(Kind.TEXT if prose else Kind.ENTITY)
             yield self._facts(relation, rows, items, kind, qualifiers=qualifiers)
+
+    def _unit_properties(self, relation: str, units: pa.Array | None, kinds: np.ndarray) -> pa.Array | None:
+        """Each number's `unit`: that in its cell, or else the one under the column's heading."""
+        if usual := self._units.get(relation):
+            units = pc.if_else(kinds == Kind.NUMBER, usual if units is None else units.fill_null(usual), None)
+        if units is None:
+            return None
+        encoded = units.dictionary_encode()
+        headed = read_unit(usual) if usual else unit_of_heading(relation)
+        names = [
+            headed.symbol if headed and headed.dimension in _SHARED_SIGNS.get(name, ()) else name
+            for name in encoded.dictionary.to_pylist()
+        ]
+        self._part.setdefault("units", []).append(f"{relation} in {' or '.join(dict.fromkeys(names))}")
+        return pa.array([qualifiers_json({"unit": (name, int(Kind.TEXT))}) for name in names]).take(
+            encoded.indices
+        )
 
     def _edge_properties(self, relation: str, items: int) -> pa.Array | None:
         """The properties of each of a column's facts, if the grid has them for just these items."""

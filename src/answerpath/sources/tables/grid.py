@@ -61,6 +61,7 @@ class Grid:
     inner: bool = False  # its rows are objects from inside the records of the grid before it
     # By relation, the properties of each item of its column, in order. A reader takes out those it uses.
     on_edges: dict[str, dict[str, pa.Array]] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)  # by relation, from a row under the header
     sample: list[list[str]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -162,7 +163,7 @@ def cell_text(value: object) -> str:
                 return ""
             return number_key(number) if abs(number.adjusted()) < LARGEST_EXPONENT else str(number)
         case datetime():
-            return value.replace(tzinfo=None).isoformat(timespec="seconds")
+            return value.isoformat(timespec="seconds")
         case bytes():
             text = value.decode(errors="replace")
             return value.hex() if "\0" in text or "\ufffd" in text else text

@@ -8,10 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.language.numbers import read_numeral
+from answerpath.language.units import read_unit
 from answerpath.sources.batches import flags
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.grid import Chunk, Grid, filled, unnamed
 from answerpath.sources.tables.values import is_value
+from answerpath.sources.vocabulary import relation_for
 
 _TOTAL = r"(?i)(?:(?:grand |sub-? ?)?totals?:?|sum|summe|gesamt)"
 _LABELLED_TOTAL = rf"^{_TOTAL}(?: .*)?$|^.* (?:sub)?total$"  # also "East total" and "Total East"
@@ -29,8 +31,11 @@ def body(grid: Grid, reading: Reading) -> Chunk:
         )
         keep &= (same < cells) | (cells < min(2, len(grid.header)))
     if keep.any() and _is_units_row(grid):
-        keep[keep.argmax()] = False
-        reading.warn("the row under the header was taken for units, and left out")
+        row = int(keep.argmax())
+        keep[row] = False
+        units = (_unit(column[row].as_py()) for column in rows.columns)
+        grid.units = {relation_for(name): unit for name, unit in zip(grid.header, units, strict=True) if unit}
+        reading.warn("the row under the header was taken for the units of its columns")
     if sums := list(_sums(rows, keep)):
         keep[sums] = False
         first = shown(_first_cell(rows, sums[0]))
@@ -57,11 +62,18 @@ def _first_cell(rows: Chunk, row: int) -> str:
     return str(next(cell for column in rows.columns if (cell := column[row].as_py())))
 
 
+def _unit(cell: str) -> str:
+    """`kg` for `(kg)`, `[kg]` or `in kg`; nothing for a dash."""
+    return cell.strip("()[]-–— ").removeprefix("in ")
+
+
 def _is_units_row(grid: Grid) -> bool:
-    """Whether the first row starts with an empty cell, and has only words that stand above numbers."""
+    """Whether the first row has only words above numbers: known units, unless its first cell is empty."""
     first, *rows = [row for row in grid.sample[:50] if any(row)] or [[]]
     used = [at for at, cell in enumerate(first) if cell]
-    if not (rows and used) or first[0] or any(is_value(first[at]) for at in used):
+    if not (rows and used) or any(is_value(first[at]) for at in used):
+        return False
+    if first[0] and not all(read_unit(_unit(first[at])) and any(row[at] for row in rows) for at in used):
         return False
     return all(is_value(row[at]) for row in rows for at in used if row[at])
 

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.core.terms import Kind
-from answerpath.language.dates import read_date
-from answerpath.language.numbers import read_numeral
+from answerpath.language.dates import Dated, read_date
+from answerpath.language.numbers import Numeral, read_numeral
 from answerpath.language.units import CELL_UNIT
 from answerpath.sources.reading import Reading, shown
+from answerpath.sources.tables.times import are_days, as_days, iso_dates, read_zoned
 from answerpath.sources.vocabulary import holds_codes, holds_dates, holds_quantities, key_stem, relation_for
 
 VALUE_SHARE = 0.8  # of the cells, for a column to hold values
@@ -39,6 +40,7 @@ class Typed:
     keys: pa.Array
     kinds: np.ndarray
     absent: np.ndarray
+    units: pa.Array | None = None  # each number's currency or per cent sign, or null
 
 
 def _uniform(cells: pa.Array, kind: Kind) -> Typed:
@@ -68,11 +70,18 @@ def decimal_mark(cells: Sequence[str]) -> str | None:
 
 
 def type_cells(
-    cells: pa.Array, name: str, reading: Reading, decimal: str | None = None, numbers: bool = False
+    cells: pa.Array,
+    name: str,
+    reading: Reading,
+    decimal: str | None = None,
+    numbers: bool = False,
+    *,
+    keeps_units: bool = False,
 ) -> Typed | None:
     """The cells as numbers, dates, truth values or codes; None if they are names.
 
     `decimal` is the mark that the rest of the file uses. `numbers` says that the format declares numbers.
+    Amounts in several currencies stay text, unless the caller `keeps_units`.
     """
     codes = holds_codes(name) and not numbers
     if kept_as_text(name, reading):
@@ -108,16 +117,26 @@ def type_cells(
         return bool(weights[[item is not None for item in found]].sum() >= needed)
 
     keys: list[str | None] | None
+    units = None
     if all(text.lower() in _BOOLEANS for text, counts in zip(texts, known, strict=True) if counts):
         kind, keys = Kind.BOOLEAN, [_BOOLEANS.get(text.lower()) for text in texts]
     elif any(map(_CODE.fullmatch, texts)) and enough([text.isdigit() or None for text in texts]):
         kind, keys = Kind.TEXT, None
-    elif enough(list(map(read_numeral, texts))):
-        kind, keys = Kind.NUMBER, None if codes else _numbers(texts, name, reading, decimal)
-    elif any(dates := list(map(read_date, texts))) and enough(
+    elif enough(numerals := list(map(read_numeral, texts))):
+        signs = [(numeral and numeral.unit) or None for numeral in numerals]
+        units = pa.array(signs, pa.string()).take(encoded.indices) if any(signs) else None
+        if mixed := len(used := sorted(set(filter(None, signs)))) > 1 and not (keeps_units or codes):
+            reading.warn(
+                f"{shown(name)} mixes units ({', '.join(used)}) and stays text; give each its own column"
+            )
+        kind, keys = (
+            Kind.NUMBER,
+            None if codes or mixed else _numbers(texts, numerals, name, reading, decimal),
+        )
+    elif any(dates := list(map(read_zoned, texts))) and enough(
         [date or re.fullmatch(r"\d{4}", text) for date, text in zip(dates, texts, strict=True)]
     ):
-        kind, keys = Kind.DATE, None if codes else _dates(texts, name, reading)
+        kind, keys = Kind.DATE, None if codes else _dates(texts, dates, name, reading)
     else:
         return None
     absent = np.array([text.lower() in _NO_VALUE for text in texts])[rows]
@@ -131,36 +150,28 @@ def type_cells(
         )
     written = pa.array([key or text for key, text in zip(keys, texts, strict=True)], pa.string())
     kinds = np.array([kind if key else Kind.TEXT for key in keys], np.int8)
-    return Typed(kind, written.take(encoded.indices), kinds[rows], absent)
+    return Typed(kind, written.take(encoded.indices), kinds[rows], absent, units)
 
 
 def _only(letters: Collection[str], texts: list[str]) -> bool:
     return len(texts) <= 2 * len(letters) and {text.lower() for text in texts} == set(letters)
 
 
-def without_unit(cells: pa.Array, name: str, reading: Reading) -> tuple[pa.Array, str] | None:
-    """The amounts and their unit, if every cell that has a value is a measure in the same one: `180 cm`."""
+def without_units(cells: pa.Array, name: str) -> tuple[pa.Array, pa.Array] | None:
+    """The amounts and the unit of each, if every cell that has a value is a measure: `5 kg`, `300 g`."""
     if holds_codes(name) or not any(map(_MEASURE.fullmatch, cells[:20].to_pylist())):
         return None
-    encoded = cells.dictionary_encode()
-    amounts, units = [], set()
+    encoded, quantities = cells.dictionary_encode(), holds_quantities(name)
+    amounts, units = [], []
     for text in encoded.dictionary.to_pylist():
         found = _MEASURE.fullmatch(text)
-        spaced = found and (len(found["unit"]) > 1 or " " in text or holds_quantities(name))  # 27L is a code
-        if found and spaced and read_numeral(found["amount"]):
-            units.add(found["unit"])
-        elif text.lower() not in _UNKNOWN:
+        spaced = found and (len(found["unit"]) > 1 or " " in text or quantities)  # 27L is a code
+        numeral = read_numeral(found["amount"]) if found and spaced else None
+        if not (numeral and not numeral.unit) and text.lower() not in _UNKNOWN:  # `$5m` is not in metres
             return None
         amounts.append(found["amount"] if found else text)
-    if len(units) > 1:
-        _warn_of_units(name, units, reading)
-        return None
-    return pa.array(amounts, pa.string()).take(encoded.indices), units.pop()
-
-
-def _warn_of_units(name: str, units: Collection[str], reading: Reading) -> None:
-    listed = ", ".join(sorted(units))
-    reading.warn(f"{shown(name)} mixes units ({listed}) and stays text; give each its own column")
+        units.append(found["unit"] if found else None)
+    return pa.array(amounts).take(encoded.indices), pa.array(units, pa.string()).take(encoded.indices)
 
 
 def _all_match(cells: pa.Array, pattern: str) -> bool:
@@ -182,24 +193,9 @@ def without_trailing_zeros(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(keys, "-0"), "0", keys)
 
 
-def iso_dates(cells: pa.Array) -> pa.Array | None:
-    """The keys, if every cell is a date in ISO 8601."""
-    if not _all_match(cells, r"^[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?Z?)?$"):
-        return None
-    keys = pc.replace_substring(pc.utf8_slice_codeunits(cells, 0, len("1995-12-15T20:30:00")), " ", "T")
-    try:
-        keys.cast(pa.timestamp("s"))
-    except pa.ArrowInvalid:
-        return None
-    return keys
-
-
 def _plain_dates(cells: pa.Array) -> Typed | None:
-    """The quick way with dates in ISO 8601."""
-    if (keys := iso_dates(cells)) is None:
-        return None
-    days = pc.replace_substring(keys, "T00:00:00", "")
-    return _uniform(keys if pc.any(pc.match_substring(days, "T")).as_py() else days, Kind.DATE)
+    keys = iso_dates(cells)
+    return None if keys is None else _uniform(as_days(keys) if are_days(keys) else keys, Kind.DATE)
 
 
 def _from_serials(cells: pa.Array, name: str, reading: Reading) -> pa.Array | None:
@@ -215,12 +211,9 @@ def _from_serials(cells: pa.Array, name: str, reading: Reading) -> pa.Array | No
     return dates
 
 
-def _numbers(texts: list[str], name: str, reading: Reading, decimal: str | None) -> list[str | None] | None:
-    numerals = list(map(read_numeral, texts))
-    units = {numeral.unit for numeral in numerals if numeral and numeral.unit}
-    if len(units) > 1:
-        _warn_of_units(name, units, reading)
-        return None
+def _numbers(
+    texts: list[str], numerals: list[Numeral | None], name: str, reading: Reading, decimal: str | None
+) -> list[str | None]:
     mark = reading.options.decimal
     open_ended = [
         text
@@ -242,8 +235,9 @@ def _numbers(texts: list[str], name: str, reading: Reading, decimal: str | None)
     return [numeral and (numeral.point or numeral.comma) for numeral in numerals]
 
 
-def _dates(texts: list[str], name: str, reading: Reading) -> list[str | None] | None:
-    dates = list(map(read_date, texts))
+def _dates(
+    texts: list[str], dates: list[Dated | None], name: str, reading: Reading
+) -> list[str | None] | None:
     found = [(text, date) for text, date in zip(texts, dates, strict=True) if date]
     day_first, month_first = any(not d.mdy for _, d in found), any(not d.dmy for _, d in found)
     order = reading.options.dates
@@ -267,6 +261,6 @@ def _dates(texts: list[str], name: str, reading: Reading) -> list[str | None] | 
             f"dates in {shown(name)}, such as {shown(short)}, have two-digit years and were read as "
             "1969 to 2068; write the years in full if that is wrong"
         )
-    if all(key.endswith("T00:00:00") for key in keys if key and "T" in key):
-        return [key and key.partition("T")[0] for key in keys]  # how spreadsheets and databases write a day
+    if are_days(pa.array(keys, pa.string())):
+        return [key and key.partition("T")[0] for key in keys]
     return keys

@@ -155,7 +155,8 @@ class _Track:
 class Adjacency:
     def __init__(self, segments: Sequence[Segment], sources: Sequence[Source]) -> None:
         source_ids = {source.id for source in sources}
-        self.segments = segments
+        self.segments, self._sources = segments, sources
+        self._in_role: dict[str, Adjacency | None] = {}
         self.windows = [Window(s, source_ids) for s in segments if source_ids.intersection(s.source_ids)]
         self.node_count = segments[-1].node_end if segments else 0
         self.roles = {relation: role for source in sources for relation, role in source.roles.items()}
@@ -176,6 +177,15 @@ class Adjacency:
                         window.edge_numbers[own] = numbers.setdefault(edge, len(numbers) + 1)
                         window.in_degree[own] = counted
         self.edges = list(numbers)
+
+    def in_role(self, relation: str) -> "Adjacency":
+        """Without the sources in which this relation is plain, as a database's column called `type` is."""
+        if relation not in self._in_role:
+            giving = [source for source in self._sources if relation in source.roles]
+            own = Adjacency(self.segments, giving) if len(giving) < len(self._sources) else self
+            same = own.fact_counts[relation, ""] == self.fact_counts[relation, ""]
+            self._in_role[relation] = None if same else own
+        return self._in_role[relation] or self
 
     def step(self, nodes: Ints, edge: Edge) -> Ints:
         """The set that an edge leads to."""

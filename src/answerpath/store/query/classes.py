@@ -48,7 +48,7 @@ class Classes:
 
     def instances(self, type_id: str) -> Ints:
         kinds = self._subtypes(type_id)
-        sets = [self._adjacency.step(kinds, edge.reversed()) for edge in self._type_edges]
+        sets = [self._facts(edge).step(kinds, edge.reversed()) for edge in self._type_edges]
         return sets[0] if len(sets) == 1 else distinct(joined(sets))
 
     def are(self, nodes: Ints, type_id: str) -> Flags:
@@ -92,8 +92,11 @@ class Classes:
                     proofs[origin] = [row, *chain]
         return proofs
 
+    def _facts(self, edge: Edge) -> Adjacency:
+        return self._adjacency.in_role(edge.relation)
+
     def _along(self, nodes: Ints, edges: list[Edge]) -> Hops:
-        found = [self._adjacency.hops(nodes, edge) for edge in edges]
+        found = [self._facts(edge).hops(nodes, edge) for edge in edges]
         return Hops(*(joined([hops[part] for hops in found]) for part in range(3)))
 
     def _named(self, type_id: str) -> Ints:
@@ -106,7 +109,7 @@ class Classes:
     @cached_property
     def _ancestry(self) -> dict[int, dict[int, tuple[int, ...]]]:
         """For each type in use: itself and each supertype, with the rows of a shortest way up."""
-        level = distinct(joined([self._adjacency.heads(edge.reversed()) for edge in self._type_edges]))
+        level = distinct(joined([self._facts(edge).heads(edge.reversed()) for edge in self._type_edges]))
         parents: dict[int, list[tuple[int, int]]] = {}
         while len(level):
             kinds, hops = level.tolist(), self._along(level, self._subtype_edges)

@@ -76,7 +76,9 @@ class NodeTable:
         """All of a node's labels and aliases but the one shown."""
         start = np.array([node], np.int32)
         objects = (
-            end for edge in self._naming_edges for end in self._adjacency.hops(start, edge).targets.tolist()
+            end
+            for edge in self._naming_edges
+            for end in self._adjacency.in_role(edge.relation).hops(start, edge).targets.tolist()
         )
         shown = self.name(node)
         return tuple(

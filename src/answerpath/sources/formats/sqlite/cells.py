@@ -11,16 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.core.terms import Kind, number_key
-from answerpath.language.dates import read_date
 from answerpath.sources.batches import BATCH_ROWS, flags
 from answerpath.sources.formats.sqlite.schema import Table, quoted
 from answerpath.sources.reading import Reading, shown
-from answerpath.sources.tables.values import iso_dates, kept_as_text, without_trailing_zeros
+from answerpath.sources.tables.times import are_days, as_days, iso_dates, read_zoned
+from answerpath.sources.tables.values import kept_as_text, without_trailing_zeros
 
 NULL, BLOB = -1, -2  # beside the kinds of value
 _NUMERAL = r"^-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,30})?$"
 _FIRST_PROBE = 20  # cells; most columns of text show at once that they are neither numbers nor dates
-_MIDNIGHT = "T00:00:00"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +37,7 @@ class Column:
     text: Kind | None
     numbers: bool  # some cells are stored as numbers
     order: str = "dmy"
-    days: bool = False  # every time of day is midnight, which is how databases write a day
+    days: bool = False  # every time is midnight
 
     @property
     def kind(self) -> Kind:
@@ -54,7 +53,7 @@ class Column:
             keys = without_trailing_zeros(texts)
         else:
             keys = _dates(texts)[self.order]
-            keys = pc.replace_substring(keys, _MIDNIGHT, "") if self.days else keys
+            keys = as_days(keys) if self.days else keys
         kinds = np.where(written, np.int8(self.text or 0), cells.kinds)
         return Cells(pc.replace_with_mask(cells.texts, mask, keys), kinds)
 
@@ -126,7 +125,7 @@ def _probe(db: sqlite3.Connection, table: Table, at: int, numbers: bool, reading
             return Column(Kind.TEXT, numbers)
         if orders:
             keys = dates[min(orders)]
-            days = days and not pc.any(pc.match_substring_regex(keys, "T.*[1-9Z+-]")).as_py()
+            days = days and are_days(keys)
             if (row := pc.index(pc.equal(keys, dates[max(orders)]), False).as_py()) >= 0:
                 either = either or texts[row].as_py()
     if numerals:
@@ -146,7 +145,7 @@ def _dates(texts: pa.Array) -> dict[str, pa.Array]:
         return {"dmy": keys, "mdy": keys}
     encoded, dates = texts.dictionary_encode(), []
     for text in encoded.dictionary.to_pylist():
-        if not (date := read_date(text)):
+        if not (date := read_zoned(text)):
             return {}
         dates.append(date)
     orders = {"dmy": [date.dmy for date in dates], "mdy": [date.mdy for date in dates]}

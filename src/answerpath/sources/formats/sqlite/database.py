@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from answerpath.sources.formats.detect import SQLITE_MAGIC
+from answerpath.sources.formats.detect import SQLITE_LOGS, SQLITE_MAGIC
 from answerpath.sources.reading import Reading
 
-_LOGS = ("-wal", "-journal")
 _READ_VERSION, _WAL = 19, b"\x02"  # the header's byte that says which kind of log the file has
 
 
@@ -22,19 +21,20 @@ def opened(path: Path, content: Iterable[bytes], reading: Reading) -> Iterator[s
         with ExitStack() as stack:
             header, before = _header(path), _state(path)
             plain = header.startswith(SQLITE_MAGIC)
-            logs = [log for log, state in zip(_LOGS, before[1:], strict=True) if plain and state]
+            logs = [log for log, state in zip(SQLITE_LOGS, before[1:], strict=True) if plain and state]
             if plain and not logs:
                 # Even a reader would make `-wal` and `-shm` files, unless the file is called immutable.
                 unlocked = header[_READ_VERSION:] == _WAL
                 address = f"{path.as_uri()}?mode=ro&immutable={int(unlocked)}"
             else:
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
-                with copy.open("wb") as file:
-                    file.writelines(_blocks(path) if plain else content)
-                for log in logs:
-                    shutil.copyfile(f"{path}{log}", f"{copy}{log}")
                 if plain:
+                    for end in ("", *logs):
+                        shutil.copyfile(f"{path}{end}", f"{copy}{end}")
                     _check_unchanged(_state(path) == before, reading)
+                else:
+                    with copy.open("wb") as file:
+                        file.writelines(content)
                 unlocked, address = False, copy.as_uri()
             db = stack.enter_context(closing(sqlite3.connect(address, uri=True, check_same_thread=False)))
             db.text_factory = lambda data: _text(data, reading)
@@ -56,14 +56,9 @@ def _header(path: Path) -> bytes:
         return file.read(_READ_VERSION + 1)
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        yield from iter(lambda: file.read(1 << 20), b"")
-
-
 def _state(path: Path) -> list[tuple[int, int] | None]:
     """The size and time of the file and of each log; None for one that is missing or empty."""
-    files = [Path(f"{path}{end}") for end in ("", *_LOGS)]
+    files = [Path(f"{path}{end}") for end in ("", *SQLITE_LOGS)]
     states = [file.stat() if file.is_file() else None for file in files]
     return [(state.st_size, state.st_mtime_ns) if state and state.st_size else None for state in states]
 

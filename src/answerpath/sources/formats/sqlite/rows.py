@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
 from answerpath.sources.batches import batch
-from answerpath.sources.formats.sqlite.cells import BLOB, Cells, Column, stored, survey
+from answerpath.sources.formats.sqlite.cells import BLOB, Cells, stored, survey
 from answerpath.sources.formats.sqlite.database import opened
 from answerpath.sources.formats.sqlite.parents import Parents
 from answerpath.sources.formats.sqlite.schema import Reference, Table, listed, quoted, read_schema
@@ -22,6 +22,7 @@ from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.entities import NO_LANGUAGE
 from answerpath.sources.tables.grid import SAMPLE_ROWS, Chunk, Grid, filled
 from answerpath.sources.tables.identity import Identity, choose
+from answerpath.sources.tables.values import kept_as_text
 from answerpath.sources.vocabulary import IS_A, NAME, ROW_NAME, relation_for
 
 
@@ -128,6 +129,9 @@ class _Rows:
         identity = choose(grid, sample, table.type, Reading("", self._reading.name, table.name, options))
         if not identity.name and identity.id is not None and self._columns[identity.id].kind == Kind.TEXT:
             identity = Identity(identity.id, () if identity.id in self._linked else (identity.id,))
+        if not table.primary and identity.id is not None and not self._is_unique(identity.id):
+            identity = Identity(None, identity.name)
+        keys = table.primary or ([] if identity.id is None else [identity.id])
         free = [at for at in range(len(relations)) if at not in self._linked]
         part = self._reading.part(
             "rows",
@@ -135,11 +139,11 @@ class _Rows:
             type=table.type,
             scope=self._database.scope(table),
             rows=len(self._ids),
-            id=" + ".join(table.headings[at] for at in table.primary or [identity.id] if at is not None)
-            or None,
+            id=" + ".join(table.headings[at] for at in keys) or None,
             name=" + ".join(table.headings[at] for at in identity.name) or None,
             headings=dict(zip(relations, table.headings, strict=True)),
             values={relations[at]: self._columns[at].kind.name.lower() for at in free},
+            kept=[name for name in relations if kept_as_text(name, self._reading)],
             references=[
                 {
                     "relation": key.relation,
@@ -150,9 +154,14 @@ class _Rows:
                 for key in table.references
             ],
         )
-        if identity.id is not None:
+        if identity.id is not None and identity.id not in self._linked:
             part["key"] = relations[identity.id]
         return identity
+
+    def _is_unique(self, column: int) -> bool:
+        name, table = quoted(self._table.headings[column]), quoted(self._table.name)
+        query = f"SELECT count(DISTINCT {name} COLLATE BINARY) = count({name}) FROM {table} NOT INDEXED"
+        return bool(self._database.db.execute(query).fetchone()[0])
 
     def _facts(self, relation: str, rows: np.ndarray, objects: Any, kind: Any, **more: Any) -> pa.RecordBatch:
         """`subjects` stands in for the rows' own ids."""
@@ -220,7 +229,7 @@ class _Rows:
         ids, rows = pa.array(list(firsts), pa.string()), np.array(list(firsts.values()), np.int64)
         names = cells.texts.take(rows)
         yield self._facts(ROW_NAME, rows, names, int(Kind.TEXT), subjects=ids, language=NO_LANGUAGE)
-        own: Column = self._columns[key.columns[0]]
+        own = self._columns[key.columns[0]]
         values = own.values(Cells(names, cells.kinds[rows]))
         if relation == NAME or self._database.columns[key.parent][key.keys[0]].kind == Kind.TEXT:
             values = Cells(names, np.full(len(rows), Kind.TEXT, np.int8))
