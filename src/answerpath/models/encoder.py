@@ -61,15 +61,18 @@ class Encoder:
         """One vector for each text, of which the first 256 tokens count."""
         vectors = np.zeros((len(texts), DIMENSION), np.float32)
         for row, text in enumerate(texts):
-            vectors[row] = self._run(token_ids(self._tokenizer(), text)).mean(axis=0)
+            vectors[row] = self._run(self.tokens(text)).mean(axis=0)
         return unit(vectors)
+
+    def tokens(self, text: str) -> list[int]:
+        return token_ids(self._tokenizer(), text)
 
     def rarity(self, word: str) -> float:
         """From 0 for the commonest English words to 1 for one that the vocabulary has to spell out.
 
         The vocabulary lists its whole words by falling frequency, from position 1996 on.
         """
-        pieces = token_ids(self._tokenizer(), word)
+        pieces = self.tokens(word)
         if len(pieces) != 1 or pieces[0] == _UNKNOWN:
             return 1.0
         return float(np.log1p(max(pieces[0] - 1995, 0)) / np.log(60_000))

@@ -1,0 +1,124 @@
+"""The trained network, and the beam search that writes sketches with it. `training/tables` builds its weights.
+
+`read` is the first two layers of the encoder, as they came: it takes the question, and each name, alone.
+`encode` takes them all together, and `decode` makes one choice for each sketch in the beam.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from answerpath.models.encoder import Encoder, Floats
+from answerpath.models.inference import open_session
+from answerpath.planner.tables import actions
+from answerpath.planner.tables.inputs import Input, Ints
+from answerpath.planner.tables.sketch import Sketch
+
+WEIGHTS = Path(__file__).parent / "weights"
+MOST_PIECES = 160
+"""Of a question. A longer one is not read in part."""
+MOST_CHOICES = 64
+_WORD_PIECES = 6
+_FIRST, _LAST, _UNKNOWN = 101, 102, 100
+_NAMES_KEPT = 20_000
+_HOPELESS = 7.0  # in log-probability below the best finished sketch
+
+Tokenize = Callable[[str], list[int]]
+
+
+class Scored(NamedTuple):
+    sketch: Sketch
+    score: float  # its log-probability
+    weakest: float  # that of its least likely choice
+
+
+def pieces_of(words: Sequence[str], tokenize: Tokenize) -> tuple[list[int], list[int]]:
+    """The word pieces of a text between its two marks, and the word of each, counting from 1. A mark's is 0."""
+    pieces = [(tokenize(word) or [_UNKNOWN])[:_WORD_PIECES] for word in words]
+    owners = [number for number, some in enumerate(pieces, 1) for _ in some]
+    return [_FIRST, *(piece for some in pieces for piece in some), _LAST], [0, *owners, 0]
+
+
+def owners_of(given: Input, of_question: Sequence[int], lengths: Sequence[int]) -> Ints:
+    """The place of each piece, with those of the items after the question's."""
+    return np.concatenate([of_question, np.arange(len(lengths)).repeat(lengths) + given.first_item]).astype(
+        np.int64
+    )
+
+
+class Network:
+    """Thread-safe."""
+
+    def __init__(self, encoder: Encoder, folder: Path = WEIGHTS) -> None:
+        self._read, self._encode, self._decode = (
+            open_session(folder / f"{name}.onnx") for name in ("read", "encode", "decode")
+        )
+        self._tokenize = lru_cache(_NAMES_KEPT)(encoder.tokens)
+        self._name = lru_cache(_NAMES_KEPT)(self._read_name)
+
+    @staticmethod
+    @cache
+    def load(encoder: Encoder) -> Network:
+        return Network(encoder)
+
+    def can_read(self, given: Input) -> bool:
+        return len(pieces_of(given.words, self._tokenize)[0]) <= MOST_PIECES
+
+    def sketches(self, given: Input, width: int) -> list[Scored]:
+        """The likeliest sketches that a beam of this width finds, the best first."""
+        ids, of_question = pieces_of(given.words, self._tokenize)
+        names = [self._name(text) for text in given.texts]
+        inputs = {
+            "states": np.concatenate([self._states(ids), *names])[None],
+            "owners": owners_of(given, of_question, [len(name) for name in names])[None],
+            "features": given.features[None],
+            "pairs": given.pairs[None],
+        }
+        choices, keys, memory = self._encode.run(None, inputs)
+        past = np.zeros((*memory.shape[:2], 1, memory.shape[3], 0, memory.shape[5]), np.float32)
+        beam: list[tuple[tuple[int, ...], actions.Stack, float, float]] = [((), actions.START, 0.0, 0.0)]
+        done: list[Scored] = []
+        for step in range(MOST_CHOICES):
+            previous = [made[-1] if made else actions.END for made, *_ in beam]
+            slots = np.array([stack[-1] for _, stack, *_ in beam])
+            inputs = {
+                "previous": choices[0, previous],
+                "slots": slots,
+                "step": np.array([step]),
+                "keys": keys,
+            }
+            logits, past = self._decode.run(None, inputs | {"memory": memory, "past": past})
+            masks = [actions.allowed(slot, given, last) for slot, last in zip(slots, previous, strict=True)]
+            logits = np.where(masks, logits, -np.inf)
+            logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+            totals = logits + np.array([score for *_, score, _ in beam])[:, None]
+            floor = max((one.score for one in done), default=totals.max()) - _HOPELESS
+            floor = max(floor, sorted(one.score for one in done)[-width]) if len(done) >= width else floor
+            grown, parents = [], []
+            for flat in np.argsort(-totals, axis=None)[:width].tolist():
+                parent, choice = divmod(flat, totals.shape[1])
+                if not (score := float(totals[parent, choice])) > floor:
+                    break
+                made, stack, _, weakest = beam[parent]
+                made, weakest = (*made, choice), min(weakest, float(logits[parent, choice]))
+                if stack := actions.after(stack, choice, given):
+                    grown.append((made, stack, score, weakest))
+                    parents.append(parent)
+                else:
+                    done.append(Scored(actions.sketch_of(made, given), score, weakest))
+            if not grown:
+                break
+            beam, past = grown, past[:, :, parents]
+        return sorted(done, key=lambda one: -one.score)[:width]
+
+    def _states(self, ids: Sequence[int]) -> Floats:
+        states: Floats = self._read.run(None, {"ids": np.array([ids], np.int64)})[0][0]
+        return states
+
+    def _read_name(self, words: tuple[str, ...]) -> Floats:
+        return self._states(pieces_of(words, self._tokenize)[0])[1:-1]
