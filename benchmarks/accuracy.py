@@ -18,7 +18,7 @@ from statistics import fmean
 
 from answerpath.core.records import Document
 from answerpath.evaluation.text_scores import token_f1
-from benchmarks import graph_sets, table_sets, text_sets
+from benchmarks import graph_sets, sql_plans, table_sets, text_sets
 from benchmarks.data import DATA, sample
 
 LEVELS = Path(__file__).with_suffix(".toml")
@@ -61,6 +61,10 @@ def exact_rows(name: str, count: int) -> Iterator[float]:
         yield table_sets.is_right(question, answer)
 
 
+def converted_sql(name: str, count: int) -> Iterator[float]:
+    return (not it.fault for it in sql_plans.outcomes(sample(table_sets.questions("spider"), count)))
+
+
 def _text_questions(name: str, count: int) -> list[dict]:
     """Only those that have an answer, so that refusing everything scores nothing."""
     return [question for question in text_sets.questions(name, "reporting") if text_sets.gold(question)][
@@ -96,6 +100,7 @@ def first_passage_of_own_document(name: str, count: int) -> Iterator[float]:
 SCORES = {
     "set F1": set_f1,
     "exact rows": exact_rows,
+    "exact rows, from SQL": converted_sql,
     "token F1": text_f1,
     "first passage": first_passage,
     "first passage, own document": first_passage_of_own_document,

@@ -9,18 +9,75 @@ from rapidfuzz import fuzz
 from answerpath.language.dates import find_dates, read_date
 from answerpath.language.names import fold
 from answerpath.language.numbers import find_numbers
+from answerpath.planner.tables.sketch import Item, Node, Part, SketchError, Words, parts_of
 from answerpath.sources.vocabulary import singular
+from training.sql.drafts import joined, node
 
 Span = tuple[int, int]
 
 LEAST_SIMILARITY = 72  # of 100; "Italian" and "Italy" have 67, but share a stem
 STEM_LETTERS = 4
+_BETWEEN_LISTED = re.compile(r"""["'\s]*(?:,|,?\s*\b(?:or|and)\b)["'\s]*""")
 # Many other words of a question start with these letters: find, first, many, most.
 _SEXES = {"f": r"females?|wom[ae]n|girls?", "m": r"males?|m[ae]n|boys?"}
 _SEXES |= {"female": _SEXES["f"], "male": _SEXES["m"]}
 
 
-def find_stated(value: str | int | float, question: str) -> Span | None:
+class Wording:
+    """A question, and where in it stand the words that its sketch points at."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.spans: dict[Part, Span] = {}
+
+    def words(self, span: Span) -> Words:
+        self.spans[words := Words(self.text[slice(*span)])] = span
+        return words
+
+    def find(self, value: str | int | float) -> Words | None:
+        span = _stated(value, self.text)
+        if not span and isinstance(value, str):
+            span = _implied(value, self.text)
+        return span and self.words(span)
+
+    def literal(self, value: str | int | float) -> Part:
+        if words := self.find(value):
+            return words
+        if str(value) in ("0", "1"):
+            return node("one" if int(value) else "zero")
+        raise SketchError(f"the question does not state {value!r}")
+
+    def place(self, condition: Part) -> int:
+        """Where the question has the condition: at its first value, else at its column's name."""
+        if starts := [self.spans[it][0] for it in parts_of(condition) if isinstance(it, Words)]:
+            return min(starts)
+        names = [
+            it.column.replace("_", " ") for it in parts_of(condition) if isinstance(it, Item) and it.column
+        ]
+        return min(
+            (at for name in names if (at := self.text.lower().find(name)) >= 0), default=len(self.text)
+        )
+
+    def both(self, conditions: list[Node]) -> Node:
+        return joined("and", sorted(conditions, key=self.place))
+
+    def either(self, conditions: list[Node]) -> Node:
+        """`or`, with the values of one column that stand together as one list."""
+        merged: list[Node] = []
+        for condition in sorted(conditions, key=self.place):
+            match merged[-1:], condition:
+                case [Node("eq", (left, Words() as one))], Node("eq", (right, Words() as other)) if (
+                    left == right
+                ):
+                    (start, gap_start), (gap_end, end) = self.spans[one], self.spans[other]
+                    if _BETWEEN_LISTED.fullmatch(self.text[gap_start:gap_end]):
+                        merged[-1] = node("eq", left, self.words((start, end)))
+                        continue
+            merged.append(condition)
+        return joined("or", merged)
+
+
+def _stated(value: str | int | float, question: str) -> Span | None:
     """Where the value stands as it is, or as the same number or date."""
     text = str(value).strip()
     if re.fullmatch(r"-?\d+(?:\.\d+)?", text):
@@ -39,7 +96,7 @@ def find_stated(value: str | int | float, question: str) -> Span | None:
     return None
 
 
-def find_implied(value: str, question: str) -> Span | None:
+def _implied(value: str, question: str) -> Span | None:
     """Where the value stands in another form: inflected, spelt out, or misspelt."""
     text = fold(value)
     if text in _SEXES:

@@ -58,7 +58,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Join:
-    """Columns of two sources that are equal. `child` is on the many side, if `to_one` says that there is one."""
+    """Columns of two sources that are equal. With `to_one`, those of `parent` are a key."""
 
     child: Source
     columns: tuple[str, ...]
@@ -166,6 +166,13 @@ class _Scope:
         if isinstance(node, exp.Subquery):
             source = Source("", len(self.aliases), _query(node, self.database))
             self.headings[source] = tuple(it.alias_or_name for it in node.selects)
+            if self.headings[source] == ("*",) and isinstance(source.query, Select):
+                stars = (it.source.table for it in source.query.shown if isinstance(it, Column))
+                self.headings[source] = tuple(
+                    it for table in stars for it in self.database.columns.get(table, ())
+                )
+            elif "*" in self.headings[source]:
+                self.headings[source] = ()  # the places of its columns are not known
         elif table := spelt(node.name, tuple(self.database.columns)):
             source = Source(table, sum(it.table == table for it in self.aliases))
             self.headings[source] = self.database.columns[table]

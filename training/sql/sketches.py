@@ -4,9 +4,8 @@ One intent has one sketch, the shortest that says it, however the SQL was writte
 """
 
 import re
-from dataclasses import dataclass, field, replace
-from functools import cache, reduce
-from itertools import combinations
+from dataclasses import replace
+from functools import cache
 
 from answerpath.planner.tables.sketch import (
     Item,
@@ -14,12 +13,11 @@ from answerpath.planner.tables.sketch import (
     Part,
     Sketch,
     SketchError,
-    Words,
     in_order,
-    parts_of,
 )
 from answerpath.sources.vocabulary import relation_for
-from training.sql.mentions import Span, find_implied, find_stated
+from training.sql.drafts import Draft, Edges, is_aggregated, joined, node, tables_in
+from training.sql.mentions import Wording
 from training.sql.resolve import (
     AGGREGATES,
     MIRRORED,
@@ -38,17 +36,13 @@ from training.sql.resolve import (
 )
 from training.sql.schema import Database, Link
 
-MOST_BRIDGES = 3  # unnamed tables on the way between the named ones
 _ASKS_DISTINCT = re.compile(r"\b(?:distinct|different|unique|duplicat|repetition)", re.IGNORECASE)
-_BETWEEN_LISTED = re.compile(r"""["'\s]*(?:,|,?\s*\b(?:or|and)\b)["'\s]*""")
 _FLAGS = dict.fromkeys(("1", "y", "yes", "t", "true"), "yes") | dict.fromkeys(
     ("0", "n", "no", "f", "false"), "no"
 )
 _OPPOSITES = {"missing": "known", "known": "missing", "yes": "no", "no": "yes", "eq": "ne", "ne": "eq"}
 # Of a count, "more than 2" is "at least 3".
 _NEIGHBOURS = {"gt": ("ge", 1), "ge": ("gt", -1), "lt": ("le", -1), "le": ("lt", 1)}
-
-Edges = frozenset[frozenset[str]]
 
 
 def sketch_of(sql: str, question: str, database: Database) -> Sketch:
@@ -60,170 +54,52 @@ def sketch_of(sql: str, question: str, database: Database) -> Sketch:
     return _Question(question, database).sketch(query, outermost=True)
 
 
-def _node(operator: str, *arguments: Part) -> Node:
-    return Node(operator, arguments)
-
-
-def _joined(operator: str, conditions: list[Node]) -> Node:
-    return reduce(lambda right, left: _node(operator, left, right), reversed(conditions))
-
-
-def _tables(*parts: Part) -> set[str]:
-    """The tables that the parts name, outside their subqueries."""
-    found = {it.table for it in parts if isinstance(it, Item)}
-    return found.union(*(_tables(*it.arguments) for it in parts if isinstance(it, Node)))
-
-
-def _aggregates(*parts: Part) -> bool:
-    return any(
-        isinstance(it, Node) and (it.operator in AGGREGATES or _aggregates(*it.arguments)) for it in parts
-    )
-
-
-@cache
-def _bridges(named: frozenset[str], edges: Edges) -> set[str]:
-    """The tables that every shortest way of joining the named ones goes through."""
-
-    def connected(tables: frozenset[str]) -> bool:
-        reached = sorted(tables)[:1]
-        for table in reached:
-            reached += [it for it in tables if it not in reached and frozenset((table, it)) in edges]
-        return len(reached) == len(tables)
-
-    others = frozenset().union(*edges) - named
-    for size in range(MOST_BRIDGES + 1):
-        if ways := [set(it) for it in combinations(others, size) if connected(named.union(it))]:
-            return set.intersection(*ways)
-    return set()
-
-
-@dataclass
-class _Draft:
-    """A sketch before its `with` clauses are known."""
-
-    shown: list[Part]
-    tables: set[str]  # those that a row must have a partner in
-    edges: Edges
-    where: list[Node] = field(default_factory=list)
-    sieves: list[Node] = field(default_factory=list)  # also, never, without, and operations on sets
-    rest: list[Node] = field(default_factory=list)  # groups, order and slices
-
-    @property
-    def plain(self) -> bool:
-        return not self.rest and not _aggregates(*self.shown, *self.where)
-
-    def unnamed(self) -> list[str]:
-        """The tables that need `with`."""
-        named = _tables(*self.shown, *self.where, *self.rest)
-        needed = self.tables - named
-        for table in sorted(needed):
-            if table in _bridges(frozenset((named | needed) - {table}), self.edges):
-                needed.remove(table)
-        return sorted(needed)
-
-    def exclusion(self) -> Node | None:
-        """The clause that leaves out what this shows."""
-        unnamed = self.unnamed()
-        if self.plain and not self.sieves:
-            if self.where and not unnamed:
-                return _node("never", _joined("and", self.where))
-            if not self.where and len(unnamed) == 1:
-                return _node("without", Item(unnamed[0]))
-        return None
-
-
-class _Question:
-    """What the parts of one query share: the question's words."""
+class _Question(Wording):
+    """Makes the sketches of a query and its subqueries."""
 
     def __init__(self, text: str, database: Database) -> None:
-        self.text, self.database = text, database
-        self.spans: dict[Part, Span] = {}
-
-    def words(self, span: Span) -> Words:
-        self.spans[words := Words(self.text[slice(*span)])] = span
-        return words
-
-    def find(self, value: str | int | float) -> Words | None:
-        span = find_stated(value, self.text)
-        if not span and isinstance(value, str):
-            span = find_implied(value, self.text)
-        return span and self.words(span)
-
-    def literal(self, value: str | int | float) -> Part:
-        if words := self.find(value):
-            return words
-        if str(value) in ("0", "1"):
-            return _node("one" if int(value) else "zero")
-        raise SketchError(f"the question does not state {value!r}")
-
-    def place(self, condition: Part) -> int:
-        """Where the question has the condition: at its first value, else at its column's name."""
-        if starts := [self.spans[it][0] for it in parts_of(condition) if isinstance(it, Words)]:
-            return min(starts)
-        names = [
-            it.column.replace("_", " ") for it in parts_of(condition) if isinstance(it, Item) and it.column
-        ]
-        return min(
-            (at for name in names if (at := self.text.lower().find(name)) >= 0), default=len(self.text)
-        )
-
-    def either(self, conditions: list[Node]) -> Node:
-        """`or`, with the values of one column that stand together as one list."""
-        merged: list[Node] = []
-        for condition in sorted(conditions, key=self.place):
-            match merged[-1:], condition:
-                case [Node("eq", (left, Words() as one))], Node("eq", (right, Words() as other)) if (
-                    left == right
-                ):
-                    (start, gap_start), (gap_end, end) = self.spans[one], self.spans[other]
-                    if _BETWEEN_LISTED.fullmatch(self.text[gap_start:gap_end]):
-                        merged[-1] = _node("eq", left, self.words((start, end)))
-                        continue
-            merged.append(condition)
-        return _joined("or", merged)
+        super().__init__(text)
+        self.database = database
 
     def sketch(self, query: Query, outermost: bool = False) -> Sketch:
         draft = self.draft(query)
-        clauses = [_node("show", it) for it in draft.shown]
+        clauses = [node("show", it) for it in draft.shown]
         if outermost and isinstance(query, Select) and query.distinct and _ASKS_DISTINCT.search(self.text):
-            clauses += [] if _aggregates(*draft.shown) else [_node("distinct")]
-        clauses += [_node("with", Item(it)) for it in draft.unnamed()]
-        clauses += [_node("where", it) for it in sorted(dict.fromkeys(draft.where), key=self.place)]
+            clauses += [] if is_aggregated(*draft.shown) else [node("distinct")]
+        clauses += [node("with", Item(it)) for it in draft.unnamed()]
+        clauses += [node("where", it) for it in sorted(dict.fromkeys(draft.where), key=self.place)]
         return in_order((*clauses, *draft.sieves, *draft.rest))
 
-    def draft(self, query: Query) -> _Draft:
+    def draft(self, query: Query) -> Draft:
         if isinstance(query, Compound):
             return self.compound(query)
         if (inner := query.sources[0].query) is None:
             return _Select(query, self).draft()
         if query.shown == (Call("count"),) and len(query.sources) == 1 and not (query.where or query.group):
             draft = self.draft(inner)
-            if draft.plain and isinstance(inner, Compound) and isinstance(draft.shown[0], Item):
-                if len(draft.shown) == 1 and all(it.operator != inner.operator for it in draft.sieves):
-                    return replace(draft, shown=[self.count_distinct(draft.shown[0])])
+            merged = isinstance(inner, Compound) and all(it.operator != inner.operator for it in draft.sieves)
+            if merged and len(draft.shown) == 1 and isinstance(draft.shown[0], Item):
+                return replace(draft, shown=[self.count_distinct(draft.shown[0])])
         raise SketchError("a subquery in FROM")
 
-    def compound(self, query: Compound) -> _Draft:
+    def compound(self, query: Compound) -> Draft:
         left, right = self.draft(query.left), self.draft(query.right)
         if left.shown == right.shown and left.plain and right.plain and not right.sieves:
-            unnamed = set(right.unnamed())
             if query.operator == "except" and (clause := right.exclusion()):
                 return replace(left, sieves=[*left.sieves, clause])
             if query.operator == "intersect" and not (left.where and right.where):
                 return replace(left, tables=left.tables | right.tables, where=left.where + right.where)
             first, second = sorted((left, right), key=lambda it: self.own_place(it, left, right))
             if query.operator == "intersect" and set(second.unnamed()) <= set(first.unnamed()):
-                also = _node("also", _joined("and", sorted(second.where, key=self.place)))
+                also = node("also", self.both(second.where))
                 return replace(first, sieves=[*left.sieves, also])
-            if query.operator == "union" and left.where and right.where and not left.sieves:
-                if unnamed == set(left.unnamed()):
-                    either = self.either(
-                        [_joined("and", sorted(it.where, key=self.place)) for it in (left, right)]
-                    )
-                    return replace(left, tables=left.tables & right.tables, where=[either])
-        return replace(left, sieves=[*left.sieves, _node(query.operator, self.sketch(query.right))])
+            alike = left.unnamed() == right.unnamed() and not left.sieves
+            if query.operator == "union" and left.where and right.where and alike:
+                either = self.either([self.both(left.where), self.both(right.where)])
+                return replace(left, tables=left.tables & right.tables, where=[either])
+        return replace(left, sieves=[*left.sieves, node(query.operator, self.sketch(query.right))])
 
-    def own_place(self, draft: _Draft, left: _Draft, right: _Draft) -> int:
+    def own_place(self, draft: Draft, left: Draft, right: Draft) -> int:
         """Where the question has the first of the draft's conditions that the two sides do not share."""
         return min(
             (self.place(it) for it in draft.where if it not in left.where or it not in right.where), default=0
@@ -235,11 +111,11 @@ class _Question:
             case Item() if value in _keys(self.database):
                 return Item(value.table)
             case Node("via", (link, inner)) if row := self.row(inner):
-                return _node("via", link, row)
+                return node("via", link, row)
         return None
 
     def count_distinct(self, value: Part) -> Node:
-        return _node("count", row) if (row := self.row(value)) else _node("count_distinct", value)
+        return node("count", row) if (row := self.row(value)) else node("count_distinct", value)
 
 
 def _item(table: str, column: str = "") -> Item:
@@ -279,7 +155,7 @@ class _Select:
         rivals = sum({it.table, it.parent} == {link.table, link.parent} for it in self.database.links)
         return len(link.columns) == 1 and (rivals > 1 or link.table == link.parent)
 
-    def draft(self) -> _Draft:
+    def draft(self) -> Draft:
         select = self.select
         # Every row has its parent, so a join to one says nothing unless the parent is named or leads on.
         tables = {
@@ -287,10 +163,11 @@ class _Select:
             *(it.child for it in select.joins),
             *(it.parent for it in select.joins if not it.to_one),
         }
-        draft = _Draft(
+        draft = Draft(
             shown=[self.value(it) for it in select.shown],
             tables={relation_for(it.table) for it in tables if not self.vias[it]},
             edges=_edges(self.database) | {_edge(it.child.table, it.parent.table) for it in select.joins},
+            parents={relation_for(it.parent.table) for it in select.joins if not self.vias[it.parent]},
         )
         nested = [it for it in select.where if isinstance(it, Call) and it.name in ("in", "not", "eq")]
         nested = [it for it in nested if not isinstance(it.arguments[-1], Literal | Column)]
@@ -300,16 +177,15 @@ class _Select:
             if not self.absorb(condition, draft):
                 draft.where.append(self.condition(condition))
         draft.rest += self.groups(draft.shown) + self.order()
-        aggregates = aggregates_in(*select.shown)
-        if not select.group and not draft.rest and len(aggregates) == 1 < len(select.shown):
-            if aggregates[0].name in ("min", "max") and aggregates[0] in select.shown:
+        match aggregates_in(*select.shown) if select.shown[1:] and not (select.group or draft.rest) else []:
+            case [Call("min" | "max" as name, (term,)) as extreme] if extreme in select.shown:
                 # SQLite takes the other columns from the row that has the extreme.
-                value = self.value(aggregates[0].arguments[0])
-                draft.shown[select.shown.index(aggregates[0])] = value
-                draft.rest.append(_node("highest" if aggregates[0].name == "max" else "lowest", value))
+                value = self.value(term)
+                draft.shown[select.shown.index(extreme)] = value
+                draft.rest.append(node("highest" if name == "max" else "lowest", value))
         return draft
 
-    def absorb(self, condition: Call, draft: _Draft) -> bool:
+    def absorb(self, condition: Call, draft: Draft) -> bool:
         """Says a condition on a subquery by the draft's own clauses, if they can."""
         match condition:
             case Call("not", (Call("in", (Column() as column, Select() | Compound() as query)),)):
@@ -321,8 +197,8 @@ class _Select:
                 inner = self.related(column, query, draft)
                 if not inner or any(it.operator not in ("also", "never", "without") for it in inner.sieves):
                     return False
-                if (_tables(*inner.where) & _tables(*draft.where)) - _tables(*inner.shown):
-                    draft.sieves.append(_node("also", _joined("and", inner.where)))
+                if (tables_in(*inner.where) & tables_in(*draft.where)) - tables_in(*inner.shown):
+                    draft.sieves.append(node("also", joined("and", inner.where)))
                 else:
                     draft.where += inner.where
                     draft.tables |= inner.tables
@@ -332,13 +208,13 @@ class _Select:
             case Call("eq", (term, Select(shown=(Call("min" | "max" as extreme),), group=()) as query)):
                 inner, value = self.question.draft(query), self.value(term)
                 alone = not (self.select.order or self.select.group or draft.sieves or inner.sieves)
-                if alone and draft.plain and inner.shown == [_node(extreme, value)]:
-                    if set(inner.where) == set(draft.where):
-                        draft.rest.append(_node("highest" if extreme == "max" else "lowest", value))
-                        return True
+                same_rows = alone and draft.plain and set(inner.where) == set(draft.where)
+                if same_rows and inner.shown == [node(extreme, value)]:
+                    draft.rest.append(node("highest" if extreme == "max" else "lowest", value))
+                    return True
         return False
 
-    def related(self, column: Column, query: Query, draft: _Draft) -> _Draft | None:
+    def related(self, column: Column, query: Query, draft: Draft) -> Draft | None:
         """The subquery's draft, if it lists rows that the column stands for, or the values shown."""
         inner, value = self.question.draft(query), self.value(column)
         if not inner.plain or not isinstance(value, Item) or not isinstance(listed := inner.shown[0], Item):
@@ -359,7 +235,7 @@ class _Select:
         select = self.select
         aggregates = aggregates_in(*select.shown, *select.having, *(it for it, _ in select.order))
         keys = list(dict.fromkeys(map(self.value, select.group)))
-        plain = {it for it in shown if not _aggregates(it)}
+        plain = {it for it in shown if not is_aggregated(it)}
         if not aggregates or set(keys) == plain:
             return []
         rows = [self.question.row(it) for it in keys]
@@ -367,19 +243,19 @@ class _Select:
             return []
         if len(rows) == 1 and {_owner(it) for it in plain} == {rows[0]} != {None}:
             return []
-        return [_node("group", row or key) for row, key in zip(rows, keys, strict=True)]
+        return [node("group", row or key) for row, key in zip(rows, keys, strict=True)]
 
     def order(self) -> list[Node]:
         limit = self.select.limit
         names = ("ascending", "descending") if limit is None else ("lowest", "highest")
-        clauses = [_node(names[descending], self.value(term)) for term, descending in self.select.order]
+        clauses = [node(names[descending], self.value(term)) for term, descending in self.select.order]
         if limit is not None and (limit != 1 or not clauses):
-            clauses.append(_node("first", self.question.literal(limit)))
+            clauses.append(node("first", self.question.literal(limit)))
         return clauses
 
     def through(self, links: tuple[Link, ...], value: Part) -> Part:
         for link in reversed(links):
-            value = _node("via", _item(link.table, link.columns[0]), value)
+            value = node("via", _item(link.table, link.columns[0]), value)
         return value
 
     def column(self, column: Column) -> Part:
@@ -397,7 +273,7 @@ class _Select:
         if (link := self.database.link_from(table, name)) and (table, name) not in targets:
             table, name = link.parent, link.targets[0]
             links += (link,) if self.is_ambiguous(link) else ()
-        return self.through(links, _node("all", _item(table)) if name == "*" else _item(table, name))
+        return self.through(links, node("all", _item(table)) if name == "*" else _item(table, name))
 
     def value(self, term: Term) -> Part:
         match term:
@@ -406,59 +282,57 @@ class _Select:
             case Literal(value):
                 return self.question.literal(value)
             case Call("count", arguments) if not arguments or self.question.row(self.value(arguments[0])):
-                return _node("count", self.through(self.vias[self.root], _item(self.root.table)))
+                return node("count", self.through(self.vias[self.root], _item(self.root.table)))
             case Call("count_distinct", (counted,)):
                 return self.question.count_distinct(self.value(counted))
             case Call(name, arguments) if name in (*AGGREGATES, "plus", "minus", "times", "divide"):
-                return _node(name, *map(self.value, arguments))
+                return node(name, *map(self.value, arguments))
             case Select() | Compound():
-                return _node("query", self.question.sketch(term))
+                return node("query", self.question.sketch(term))
         raise SketchError("a condition in place of a value")
 
     def condition(self, term: Term) -> Node:
         match term:
             case Call("and"):
-                return _joined(
-                    "and", sorted(map(self.condition, operands(term, "and")), key=self.question.place)
-                )
+                return self.question.both([self.condition(it) for it in operands(term, "and")])
             case Call("or"):
                 return self.question.either([self.condition(it) for it in operands(term, "or")])
             case Call("not", (inner,)):
                 return _negated(self.condition(inner))
             case Call("in", (value, Select() | Compound() as query)):
-                return _node("in", self.value(value), self.question.sketch(query))
+                return node("in", self.value(value), self.question.sketch(query))
             case Call("like", (value, Literal(pattern))):
                 return self.like(self.value(value), str(pattern))
             case Call(name, (value, Literal(literal))) if name in MIRRORED:
                 return self.comparison(name, self.value(value), literal)
             case Call(name, arguments) if name in (*MIRRORED, "between", "missing"):
-                return _node(name, *map(self.value, arguments))
+                return node(name, *map(self.value, arguments))
         raise SketchError("a value in place of a condition")
 
     def like(self, value: Part, pattern: str) -> Node:
         operator = (("eq", "starts"), ("ends", "contains"))[pattern.startswith("%")][pattern.endswith("%")]
         if not (words := self.question.find(pattern.strip("%"))):
             raise SketchError(f"the question does not state {pattern!r}")
-        return _node(operator, value, words)
+        return node(operator, value, words)
 
     def comparison(self, name: str, value: Part, literal: str | int | float) -> Node:
         spelling, find = str(literal).lower(), self.question.find
         if name in ("eq", "ne"):
-            is_flag = spelling in _FLAGS and not _aggregates(value) and not self.question.row(value)
+            is_flag = spelling in _FLAGS and not is_aggregated(value) and not self.question.row(value)
             if spelling in ("null", "") or (is_flag and not find(literal)):
-                condition = _node(_FLAGS.get(spelling, "missing"), value)
+                condition = node(_FLAGS.get(spelling, "missing"), value)
                 return condition if name == "eq" else _negated(condition)
         elif isinstance(value, Node) and value.operator.startswith("count") and isinstance(literal, int):
             other, step = _NEIGHBOURS[name]
             if not find(literal) and (find(literal + step) or literal > 1):
                 name, literal = other, literal + step
-        return _node(name, value, self.question.literal(literal))
+        return node(name, value, self.question.literal(literal))
 
 
 def _negated(condition: Node) -> Node:
     if condition.operator in _OPPOSITES:
         return Node(_OPPOSITES[condition.operator], condition.arguments)
-    return _node("not", condition)
+    return node("not", condition)
 
 
 def _owner(value: Part) -> Part | None:
@@ -467,5 +341,5 @@ def _owner(value: Part) -> Part | None:
         case Item(table) | Node("all", (Item(table),)):
             return Item(table)
         case Node("via", (link, inner)) if owner := _owner(inner):
-            return _node("via", link, owner)
+            return node("via", link, owner)
     return None
