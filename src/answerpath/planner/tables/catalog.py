@@ -8,7 +8,7 @@ from functools import cached_property
 from answerpath.core.graph import Frontier, Graph
 from answerpath.core.plan import Edge, Exists, Follow, Having, Instances, Nodes, Plan, Tally, Where
 from answerpath.core.records import Role
-from answerpath.core.terms import Fact, Kind
+from answerpath.core.terms import Fact, Kind, Term
 from answerpath.planner.signature import GraphSignature
 from answerpath.planner.tables.schema import ColumnInfo, ColumnKind, TableInfo
 from answerpath.planner.tables.sketch import Item, SketchError
@@ -16,6 +16,7 @@ from answerpath.planner.tables.sketch import Item, SketchError
 _IS_A, _UNIT, _ROW_NAME = "is_a", "unit", "row_name"
 _SAMPLE = 2000  # rows that settle what a column holds
 _READ = 6  # rows whose facts give the order of the columns, the key and the name
+_KEPT = 5000  # different values of a column
 _MOSTLY = 0.5
 _KINDS: dict[Kind, ColumnKind] = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.BOOLEAN: "truth"}
 
@@ -29,6 +30,7 @@ class Catalog:
         self._schema = graph.schema()
         self._tables: dict[str, TableInfo] = {}
         self._owners: dict[str, tuple[str, ...]] = {}
+        self._values: dict[Item, dict[Term, str] | None] = {}
         self._inbound: dict[str, tuple[Edge, ...]] = {}
 
     def names(self) -> dict[str, str]:
@@ -47,6 +49,17 @@ class Catalog:
             if column.item == item:
                 return column
         raise SketchError(f"{item.table} has no column {item.column}")
+
+    def values(self, column: ColumnInfo) -> dict[Term, str] | None:
+        """A column's different values with their names, or None if they are too many to keep."""
+        if column.item not in self._values:
+            plan = Plan(Instances(column.item.table), (Follow((column.edge,)),))
+            result = self.graph.run([plan], 0)[0] if self.graph.explore([plan])[0].size <= _KEPT else None
+            self._values[column.item] = result and dict(zip(result.terms, result.names, strict=True))
+        return self._values[column.item]
+
+    def key(self, id: str) -> ColumnInfo | None:
+        return next((column for column in self.table(id).columns if column.is_key), None)
 
     def owners(self, relations: Iterable[str]) -> list[tuple[str, ...]]:
         """For each relation, the tables whose rows have it."""
@@ -129,6 +142,8 @@ class Catalog:
                 holds=cells.kind,
                 is_shared=profile.sources > round(share * frontier.size),
                 is_unique=cells.size >= 0.98 * share * (frontier.size if edge in rare else sampled),
+                is_full=share == 1,
+                dangles=bool(target) and cells.types[target] < 1,
             )
             columns.append(column)
         return columns

@@ -1,4 +1,4 @@
-"""A graph seen as tables: a type is a table, a relation from it is a column, and one to another type a link."""
+"""A graph as tables: a type is a table, a relation from it is a column, and one to another type a link."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ class ColumnInfo:
     holds: Kind = Kind.TEXT  # how most of its values are stored: a CSV file's text cells are entities
     is_shared: bool = False  # whether rows of other tables have this relation too
     is_unique: bool = False  # whether no two of the rows that were looked at have the same value
+    is_full: bool = False  # whether every row has a value
+    dangles: bool = False  # whether some of a link's values are no rows of its target
 
 
 @dataclass(frozen=True, slots=True)
