@@ -16,6 +16,7 @@ CREATE TABLE Orders (
 );
 CREATE TABLE Reviews (product INTEGER REFERENCES Products, stars INTEGER);
 CREATE TABLE Routes (source TEXT REFERENCES City, target TEXT REFERENCES City, km INTEGER);
+CREATE TABLE Visits (visitor INTEGER REFERENCES Customers, place TEXT REFERENCES City);
 CREATE TABLE Shelves (aisle INTEGER, level INTEGER, paint TEXT, PRIMARY KEY (aisle, level));
 CREATE TABLE Boxes (aisle INTEGER, level INTEGER, kg INTEGER, FOREIGN KEY (aisle, level) REFERENCES Shelves);
 INSERT INTO City VALUES ('SF', 'San Francisco', 'CA'), ('LA', 'Los Angeles', 'CA'), ('RN', 'Reno', 'NV');

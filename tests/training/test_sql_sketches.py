@@ -112,6 +112,11 @@ INTENTS = [
         "SELECT km FROM routes JOIN city ON target = code WHERE name = 'Los Angeles'",
     ),
     (
+        "Who has been to SF?",
+        'show customers.name; where eq(via(visits.place, city.code), "SF")',
+        f"{NAMES} JOIN visits ON id = visitor WHERE place = 'SF'",
+    ),
+    (
         "Whom did Ada refer?",
         'show customers.name; where eq(via(customers.referrer, customers.name), "Ada")',
         "SELECT a.name FROM customers a JOIN customers b ON a.referrer = b.id WHERE b.name = 'Ada'",

@@ -152,8 +152,23 @@ class _Select:
             raise SketchError("two rows of one table")
 
     def is_ambiguous(self, link: Link) -> bool:
-        rivals = sum({it.table, it.parent} == {link.table, link.parent} for it in self.database.links)
-        return len(link.columns) == 1 and (rivals > 1 or link.table == link.parent)
+        """Whether a link that the SQL does not take also joins the parent to a table of the query."""
+        joins = self.select.joins
+        taken = {
+            (it.table, names) for j in joins for it, names in ((j.child, j.columns), (j.parent, j.targets))
+        }
+        tables = {it.table for it in self.select.sources}
+        for other in self.database.links:
+            ends = {other.table, other.parent}
+            if other != link and link.parent in ends:
+                twin = ends == {link.table, link.parent}
+                if twin or (
+                    len(ends) == 2
+                    and ends - {link.parent} <= tables
+                    and (other.table, other.columns) not in taken
+                ):
+                    return len(link.columns) == 1
+        return len(link.columns) == 1 and link.table == link.parent
 
     def draft(self) -> Draft:
         select = self.select
