@@ -5,7 +5,7 @@ Nodes and rows go by their shared numbers here. Only this module and `nodes` kno
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,11 @@ class Hops(NamedTuple):
     origins: Ints
     targets: Ints
     rows: Ints
+
+
+def stated_rows(rows: Ints) -> Ints:
+    """The rows of hops in 32 bits, without what `ontology` keeps above them."""
+    return rows.astype(np.uint32)
 
 
 class Window:
@@ -104,12 +109,12 @@ class Window:
                 )
 
 
-class _Track:
+class Track:
     """One edge in one segment."""
 
     def __init__(self, window: Window, edge: int) -> None:
         self.window, self.segment = window, window.segment
-        self.mixed = bool(window.mixed[edge])
+        self.mixed, self.row_start = bool(window.mixed[edge]), self.segment.row_start
         self._first, last = self.segment.items["edge_starts"][edge : edge + 2]
         self._heads = self.segment.arrays["heads"][self._first : last]
         self._starts = self.segment.arrays["group_starts"][self._first : last + 1]
@@ -141,9 +146,7 @@ class _Track:
             shown = self.window.shown(rows)
             steps, origins, rows = steps[shown], origins[shown], rows[shown]
         targets = self.segment.shared_nodes(self.segment.arrays["targets"].take(steps))
-        return Hops(
-            origins, targets, rows + np.int64(self.segment.row_start) if self.segment.row_start else rows
-        )
+        return Hops(origins, targets, rows + np.int64(self.row_start) if self.row_start else rows)
 
     def heads(self) -> Ints:
         heads = self._heads
@@ -162,7 +165,7 @@ class Adjacency:
         self.roles = {relation: role for source in sources for relation, role in source.roles.items()}
         self.fact_counts: Counter[tuple[str, str]] = Counter()  # by lane; once for each source that states it
         self._places: dict[Edge, list[tuple[Window, int]]] = {}
-        self._tracks: dict[Edge, list[_Track]] = {}
+        self._tracks: dict[Edge, list[Track]] = {}
         numbers: dict[Edge, int] = {}
         for window in self.windows:
             for lane, (relation, qualifier) in enumerate(window.segment.lanes):
@@ -208,6 +211,13 @@ class Adjacency:
                 positions, _, lengths = track.groups(nodes)
                 counts[positions] += lengths
         return counts
+
+    def facts_of(self, relation: str, qualifier: str = "") -> int:
+        return self.fact_counts[relation, qualifier]
+
+    def cited(self, rows: Iterable[int]) -> list[int]:
+        """The stated facts behind the rows of some hops, each once, and then any declarations."""
+        return list(dict.fromkeys(rows))
 
     def heads(self, edge: Edge) -> Ints:
         """The set that an edge leads out of."""
@@ -280,10 +290,10 @@ class Adjacency:
                 counts[relation] -= int(self.repeated(self.hops(suspects, Edge(relation))).sum())
         return counts
 
-    def _tracks_of(self, edge: Edge) -> list[_Track]:
+    def _tracks_of(self, edge: Edge) -> list[Track]:
         tracks = self._tracks.get(edge)
         if tracks is None:
-            tracks = [_Track(*place) for place in self._places.get(edge, ())]
+            tracks = [Track(*place) for place in self._places.get(edge, ())]
             if tracks:
                 self._tracks[edge] = tracks
         return tracks

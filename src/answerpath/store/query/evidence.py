@@ -40,7 +40,7 @@ from answerpath.core.terms import Term
 from answerpath.runtime.budget import check_memory, check_time
 from answerpath.store.index.arrays import Flags, Floats, Ints, distinct, firsts, locate, pack
 from answerpath.store.query import walks
-from answerpath.store.query.adjacency import Hops
+from answerpath.store.query.adjacency import Hops, stated_rows
 from answerpath.store.query.sets import SetExecutor, is_aimed, is_reversible
 
 Rows = list[int]
@@ -144,7 +144,8 @@ class Prover(ABC):
             for place, edge in enumerate(path, 1):
                 hops = walks.hops_from(self._adjacency, ends, edge, repeats=True)
                 keys = pack(
-                    origins[hops.origins], hops.rows if every_fact and place == len(path) else hops.targets
+                    origins[hops.origins],
+                    stated_rows(hops.rows) if every_fact and place == len(path) else hops.targets,
                 )
                 order = keys.argsort(kind="stable")
                 order = order[firsts(keys[order])]

@@ -21,6 +21,7 @@ from answerpath.store.query.execute import Executor
 from answerpath.store.query.lookup import Lookup
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
+from answerpath.store.query.ontology import with_entailments, with_subclasses
 from answerpath.store.query.results import result_of
 from answerpath.store.query.today import as_of_today
 
@@ -33,13 +34,16 @@ _FRONTIER_WEIGHT_KEPT = 1_000_000  # edges and types listed
 
 
 class StoredGraph:
-    """Opening it reads no fact: every part is worked out when it is first needed."""
+    """Opening it reads no fact but an ontology's declarations: every part is worked out when first needed."""
 
     def __init__(self, segments: Sequence[Segment], sources: Sequence[Source]) -> None:
-        self._adjacency = Adjacency(segments, sources)
-        self._nodes = NodeTable(self._adjacency, sources)
+        self._stated = Adjacency(segments, sources)
+        self._nodes = NodeTable(self._stated, sources)
+        self._adjacency = with_entailments(self._stated, self._nodes)
+        subtyping = (relation for relation, role in self._stated.roles.items() if role == Role.SUBTYPE)
+        self._subclassing = {relation for relation in subtyping if self._stated.facts_of(relation)}
         self._classes = Classes(self._adjacency, self._nodes)
-        self._lookup = Lookup(self._adjacency, self._nodes)
+        self._lookup = Lookup(self._stated, self._nodes)
         self._executor = Executor(self._adjacency, self._nodes, self._classes)
         parts = (part for source in sources for part in source.reading.get("parts", ()))
         self._empty_types = tuple(Type(it["type"], it["type"]) for it in parts if it["shape"] == "empty")
@@ -64,13 +68,15 @@ class StoredGraph:
         return [self._frontiers.get(plan) or self._explore(plan) for plan in map(as_of_today, plans)]
 
     def run(self, plans: Sequence[Plan], evidence: int | None = EVIDENCE_LIMIT) -> list[Result]:
-        return [result_of(self._executor, plan, evidence) for plan in plans]
+        return [
+            result_of(self._executor, with_subclasses(plan, self._subclassing), evidence) for plan in plans
+        ]
 
     def facts(self, terms: Sequence[Term], limit: int = 50) -> list[list[Fact]]:
         return [self._facts(self._nodes.find_all([term]), limit) for term in terms]
 
     def count_facts(self) -> dict[str, int]:
-        return self._adjacency.count_facts()
+        return self._stated.count_facts()
 
     @cached_property
     def _schema(self) -> Schema:
@@ -88,7 +94,7 @@ class StoredGraph:
             aliases = tuple(alias for alias in stated if alias != name)
             role = self._adjacency.roles.get(relation, Role.PLAIN)
             relations[relation] = Relation(
-                relation, name, aliases, role, counts[relation, ""], tuple(sorted(names))
+                relation, name, aliases, role, self._adjacency.facts_of(relation), tuple(sorted(names))
             )
         return Schema(relations, self._classes.types(), self._empty_types)
 
@@ -113,7 +119,7 @@ class StoredGraph:
             kind=reached.kind,
             sources=sum(map(len, adjacency.heads_in_two(edge))),
             targets=size,
-            facts=adjacency.fact_counts[edge.relation, edge.qualifier],
+            facts=adjacency.facts_of(edge.relation, edge.qualifier),
             blank=float(blank.mean()) if len(blank) else 0.0,
             types=reached.types,
             onward=reached.edges,
@@ -126,7 +132,8 @@ class StoredGraph:
         )
 
     def _explore(self, plan: Plan) -> Frontier:
-        frontier = self._frontier(self._executor.reached(plan.start, plan.steps).nodes)
+        whole = with_subclasses(plan, self._subclassing)
+        frontier = self._frontier(self._executor.reached(whole.start, whole.steps).nodes)
         return self._frontiers.keep(plan, frontier, 20 + len(frontier.edges) + len(frontier.types))
 
     def _frontier(self, nodes: Ints) -> Frontier:
@@ -142,10 +149,10 @@ class StoredGraph:
 
     def _facts(self, node: Ints, limit: int) -> list[Fact]:
         ranked = []
-        for edge in self._adjacency.edge_counts(node):
+        for edge in self._stated.edge_counts(node):
             if not edge.qualifier:
-                hops = Hops(*(column[: 4 * limit] for column in self._adjacency.hops(node, edge)))
-                rows = hops.rows[~self._adjacency.repeated(hops)][:limit].tolist()
+                hops = Hops(*(column[: 4 * limit] for column in self._stated.hops(node, edge)))
+                rows = hops.rows[~self._stated.repeated(hops)][:limit].tolist()
                 ranked += [(turn, edge.inverse, row) for turn, row in enumerate(rows)]
         # Each relation has its turn before any has a second, so that a hub's one big relation hides no other.
         chosen = sorted(sorted(ranked)[:limit], key=lambda item: item[1])

@@ -129,6 +129,7 @@ class NodeTable:
         return texts
 
     def fact(self, row: int) -> Fact:
+        row &= 0xFFFFFFFF  # as `stated_rows`
         return self._facts.get(row) or self._facts.keep(row, self._read_fact(row))
 
     def _read_fact(self, row: int) -> Fact:

@@ -15,7 +15,6 @@ from answerpath.store.query.connections import shortest_path
 from answerpath.store.query.evidence import Rows, chained
 from answerpath.store.query.execute import Executor
 from answerpath.store.query.headings import headings
-from answerpath.store.query.nodes import NodeTable
 from answerpath.store.query.row_evidence import RowProver
 from answerpath.store.query.rows.tables import Block
 from answerpath.store.query.today import as_of_today
@@ -25,9 +24,11 @@ _FACT_BYTES = 400
 _YES_NO = {"true": "yes", "false": "no"}
 
 
-def result_of(executor: Executor, plan: Plan, evidence: int | None) -> Result:
+def result_of(
+    executor: Executor, plan: Plan, evidence: int | None, prover: RowProver | None = None
+) -> Result:
     plan = as_of_today(plan)
-    prover = RowProver(executor, None if evidence is None else EVIDENCE_LIMIT)
+    prover = prover or RowProver(executor, None if evidence is None else EVIDENCE_LIMIT)
     with one_run():
         match plan.end:
             case Connection(length=False) as end:
@@ -47,7 +48,7 @@ def _set(executor: Executor, plan: Plan, prover: RowProver, evidence: int | None
     return Result(
         LazySequence(members, nodes.term, nodes.terms),
         LazySequence(members, nodes.name, nodes.names),
-        evidence=list(map(partial(_cite, nodes), map(nodes.name, shown.tolist()), proofs)),
+        evidence=list(map(partial(_cite, executor), map(nodes.name, shown.tolist()), proofs)),
     )
 
 
@@ -55,7 +56,7 @@ def _value(executor: Executor, plan: Plan, prover: RowProver, evidence: int | No
     values = executor.answers(plan)
     terms, names = values.named(np.arange(len(values)), executor.nodes)
     shown = [_YES_NO.get(name, name) if isinstance(plan.end, Exists) else name for name in names if name]
-    proofs = [_cite(executor.nodes, name, prover.of_value(plan)) for name in shown[:evidence]]
+    proofs = [_cite(executor, name, prover.of_value(plan)) for name in shown[:evidence]]
     unit = values.units[0 if values.unit_codes is None or not shown else values.unit_codes[0]]
     return Result(
         [term for term in terms if term], shown, evidence=proofs, unit=unit.symbol if unit and shown else None
@@ -69,7 +70,9 @@ def _connection(executor: Executor, plan: Plan, end: Connection, evidence: int |
         return Result([], [])
     check_rows(len(path.rows))
     names, facts = nodes.names(path.nodes), list(map(nodes.fact, path.rows))
-    proofs = [_cite(nodes, name, path.rows[: max(place, 1)]) for place, name in enumerate(names[:evidence])]
+    proofs = [
+        _cite(executor, name, path.rows[: max(place, 1)]) for place, name in enumerate(names[:evidence])
+    ]
     rows = [[fact.subject, fact.relation, fact.object] for fact in facts]
     return Result(nodes.terms(path.nodes), names, ["subject", "relation", "object"], rows, proofs)
 
@@ -96,7 +99,7 @@ def _table(executor: Executor, plan: Plan, prover: RowProver, evidence: int | No
     proofs = _proofs(blocks, prover, sorted(row for some in owners.values() for row in some))
     check_memory(len(set(chain.from_iterable(proofs.values()))) * _FACT_BYTES)
     cited = [
-        _cite(executor.nodes, answers[term], chained(map(proofs.__getitem__, some)))
+        _cite(executor, answers[term], chained(map(proofs.__getitem__, some)))
         for term, some in owners.items()
     ]
     first = blocks[0]
@@ -121,7 +124,7 @@ def _proofs(blocks: list[Block], prover: RowProver, rows: list[int]) -> dict[int
     return proofs
 
 
-def _cite(nodes: NodeTable, answer: str, rows: Rows) -> Evidence:
-    different = dict.fromkeys(rows)
+def _cite(executor: Executor, answer: str, rows: Rows) -> Evidence:
+    different = executor.adjacency.cited(rows)
     check_memory(len(different) * _FACT_BYTES)
-    return Evidence(answer, list(map(nodes.fact, different)))
+    return Evidence(answer, list(map(executor.nodes.fact, different)))

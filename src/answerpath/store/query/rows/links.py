@@ -14,7 +14,7 @@ from answerpath.language.units import Unit
 from answerpath.runtime.budget import check_memory
 from answerpath.store.index.arrays import Flags, Ints, distinct, firsts, locate, pack, spans, starts_of
 from answerpath.store.query import walks
-from answerpath.store.query.adjacency import Hops
+from answerpath.store.query.adjacency import Hops, stated_rows
 from answerpath.store.query.memo import Memo
 from answerpath.store.query.nodes import NodeTable
 from answerpath.store.query.rows.units import unit_named
@@ -124,9 +124,9 @@ class Links:
     def _at_slots(self, domain: Domain, origins: Ints, rows: Ints, edge: Edge) -> Hops:
         """The hops along a qualified edge, starting at the slots that hold their facts."""
         hops, held = self._hops(domain, edge), np.flatnonzero(rows >= 0)
-        keys = pack(origins[held], rows[held])
+        keys = pack(origins[held], stated_rows(rows[held]))
         order = keys.argsort()
-        places, found = locate(keys[order], pack(hops.origins, hops.rows))
+        places, found = locate(keys[order], pack(hops.origins, stated_rows(hops.rows)))
         return Hops(held[order[places[found]]], hops.targets[found], hops.rows[found])
 
     def _linked(self, source: Domain, size: int, hops: Hops, hop: Hop, key: Hashable | None) -> Link:
