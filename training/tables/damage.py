@@ -125,12 +125,12 @@ def withheld(example: Example, random: Random) -> Example | None:
 
 
 def _as_csv(example: Example, random: Random) -> Example:
-    """As a CSV file is read: the name's heading is `name`, a key is text, and a link may not be found."""
+    """As in a CSV file: a key is text, a link may not be found, and the name's heading may be just `name`."""
     wanted = needed(example)
     alone = {t.id for t in example.tables if sum(c.is_name for c in t.columns) == 1}
 
     def change(column: ColumnInfo) -> ColumnInfo:
-        if column.is_name and column.item.table in alone:
+        if column.is_name and column.item.table in alone and random.random() < 0.3:
             return replace(column, name="name")
         if column.target and column.item not in wanted and random.random() < 0.15:
             return replace(column, kind="number", target="")

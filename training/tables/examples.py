@@ -15,11 +15,11 @@ from pathlib import Path
 
 from answerpath import Workspace
 from answerpath.core.errors import InputError
-from answerpath.core.graph import Graph
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.schema import TableInfo, ValueMention
 from answerpath.planner.tables.sketch import Sketch, SketchError
+from answerpath.sources.account import name_headings
 from answerpath.store import Store
 from benchmarks import table_sets
 from training.sql.schema import read_database
@@ -91,10 +91,11 @@ def _from_sql(questions: list[dict], file: Path) -> list[Labelled]:
 
 
 @contextmanager
-def graph_of(*files: Path) -> Iterator[Graph]:
+def catalog_of(*files: Path) -> Iterator[Catalog]:
     with Workspace.temporary() as workspace:
         workspace.add(*files)
-        yield Store(workspace.folder).snapshot().graph()
+        snapshot = Store(workspace.folder).snapshot()
+        yield Catalog(snapshot.graph(), name_headings(source.reading for source in snapshot.sources))
 
 
 def examples_of(source: Source) -> list[list[Example]]:
@@ -106,9 +107,11 @@ def examples_of(source: Source) -> list[list[Example]]:
         labelled = source.label(file)
         if new := {text for wordings in labelled for text, _ in wordings} - mentions.keys():
             mentions |= dict.fromkeys(new, ())
-            with suppress(InputError), graph_of(file) as graph:  # a few databases are empty
-                catalog = Catalog(graph)
-                finder, tables = ValueFinder(graph, catalog), tuple(map(catalog.table, catalog.names()))
+            with suppress(InputError), catalog_of(file) as catalog:  # a few databases are empty
+                finder, tables = (
+                    ValueFinder(catalog.graph, catalog),
+                    tuple(map(catalog.table, catalog.names())),
+                )
                 mentions |= {text: finder.mentions(text) for text in new}
             kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_bytes(pickle.dumps((tables, mentions)))

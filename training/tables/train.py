@@ -209,15 +209,20 @@ def main() -> None:
     questions, held_out = load_questions() if done < options.steps else ([], {})
     stream, started, recent = batches(questions, batcher, done * THREADS), time.monotonic(), []
 
-    def gradients(samples: list[Sample], seed: int) -> tuple[float, tuple[Tensor, ...]]:
+    def gradients(batch: dict[str, Tensor], seed: int) -> tuple[float, tuple[Tensor, ...]]:
         torch.set_flush_denormal(True)
         chance.random = Random(seed)
-        loss, _ = losses(writer, batcher.tensors(samples))
+        loss, _ = losses(writer, batch)
         return loss.item(), torch.autograd.grad(loss, parameters)
 
-    with ThreadPoolExecutor(THREADS) as threads:
+    def next_step() -> list[dict[str, Tensor]]:
+        return [batcher.tensors(samples) for samples in islice(stream, THREADS)]
+
+    with ThreadPoolExecutor(THREADS + 1) as threads:
+        coming = threads.submit(next_step)
         for step in range(done + 1, options.steps + 1):
-            found = list(threads.map(gradients, islice(stream, THREADS), count(step * THREADS)))
+            ready, coming = coming.result(), threads.submit(next_step)
+            found = list(threads.map(gradients, ready, count(step * THREADS)))
             for parameter, first, *others in zip(parameters, *(some for _, some in found), strict=True):
                 parameter.grad = sum(others, first).contiguous()
             torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)

@@ -19,6 +19,13 @@ def needs_linking(readings: Iterable[Account]) -> bool:
     )
 
 
+def name_headings(readings: Iterable[Account]) -> dict[str, str | None]:
+    """The types that were read from tables, each with the one heading that its rows' names stood under."""
+    parts = (part for reading in readings for part in reading.get("parts", ()))
+    tables = (part for part in parts if part["shape"] in ("table", "rows"))
+    return {part["type"]: None if " + " in (part["name"] or "") else part["name"] for part in tables}
+
+
 def link_warnings(reading: Account) -> list[str]:
     return list(reading.get("link_warnings", ()))
 

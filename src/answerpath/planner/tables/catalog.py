@@ -1,7 +1,7 @@
 """The tables of a graph, each worked out when it is first asked for."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from answerpath.planner.signature import GraphSignature
 from answerpath.planner.tables.schema import ColumnInfo, ColumnKind, TableInfo
 from answerpath.planner.tables.sketch import Item, SketchError
 
-_IS_A, _UNIT, _ROW_NAME = "is_a", "unit", "row_name"
+_IS_A, _UNIT, _NAME, _ROW_NAME = "is_a", "unit", "name", "row_name"
 _SAMPLE = 2000  # rows that settle what a column holds
 _READ = 6  # rows whose facts give the order of the columns, the key and the name
 _KEPT = 5000  # different values of a column
@@ -22,10 +22,14 @@ _KINDS: dict[Kind, ColumnKind] = {Kind.NUMBER: "number", Kind.DATE: "date", Kind
 
 
 class Catalog:
-    """Safe to share between threads: at worst two work out the same table."""
+    """Safe to share between threads: at worst two work out the same table.
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    `headings` has the types that came from tables, each with the heading that its rows' names stood under.
+    Without it, every type is a table.
+    """
+
+    def __init__(self, graph: Graph, headings: Mapping[str, str | None] | None = None) -> None:
+        self.graph, self._headings = graph, headings
         self.signature = GraphSignature(graph)
         self._schema = graph.schema()
         self._tables: dict[str, TableInfo] = {}
@@ -79,6 +83,8 @@ class Catalog:
     @cached_property
     def _names(self) -> dict[str, str]:
         types = self._schema.types
+        if self._headings is not None:
+            return {id: types[id].name for id in self._headings if id in types and types[id].size}
         if not self._type_columns:
             return {id: type_.name for id, type_ in types.items()}
         real, *others = self.graph.run(
@@ -113,7 +119,12 @@ class Catalog:
         self._inbound[id] = tuple(edge for edge in frontier.edges if edge.inverse and not edge.qualifier)
         parents = self._schema.types[id].parents
         twins = tuple(t for t in frontier.types if t != id and t in self._names and t not in parents)
-        return TableInfo(id, self._names[id], size, self._arranged(columns, facts), twins)
+        heading = (self._headings or {}).get(id)
+        arranged = (
+            replace(column, name=heading) if heading and column.is_name and column.name == _NAME else column
+            for column in self._arranged(columns, facts)
+        )
+        return TableInfo(id, self._names[id], size, tuple(arranged), twins)
 
     def _columns(self, id: str, frontier: Frontier, sample: Plan) -> list[ColumnInfo]:
         edges = [edge for edge in frontier.edges if self._is_column(edge)]
