@@ -337,11 +337,10 @@ class _Rewriting:
             case Compare("=" | "!=" as operator, Term(key, Kind.NUMBER)) if self.reading and self._is_code(
                 path
             ):
-                if not (value := self._reached(path, key)):
+                if not (keyed := self._reached(path, key)):
                     by_name = Compared(operator, Column(path), Constant(Term(key, Kind.TEXT)))
                     return negation(by_name) if step.negate else by_name
-                named = value.kind is Kind.ENTITY and operator == "="
-                test = Among(Plan(Nodes((value,)))) if named else Compare(operator, value)
+                test = Among(Plan(Nodes((keyed,)))) if operator == "=" else Compare(operator, keyed)
             case Compare(_, Term()):
                 pass
             case Operator():

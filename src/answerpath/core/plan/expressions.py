@@ -166,8 +166,7 @@ class Aggregation(Expression):
 
     def text(self) -> str:
         value = self.value.argument() if self.value else "self" if self.where else ""
-        if re.match(r"distinct\b(?![.-])", value):  # a relation of that name
-            value = '"distinct"' + value.removeprefix("distinct")
+        value = re.sub(r"^(distinct|where)\b(?![.-])", r'"\1"', value)  # a relation of such a name
         where = f" where {self.where.text()}" if self.where else ""
         return f"{self.function}({'distinct ' * self.distinct}{value}{where})"
 

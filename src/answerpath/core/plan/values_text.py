@@ -159,10 +159,19 @@ class ValueParser(ABC):
         return all_of(parts)
 
     def _negation(self) -> Expression:
-        if not self.tokens.accept("not"):
+        if self._ends_a_name() or not self.tokens.accept("not"):
             return self._comparison()
         with self.nested():
             return negation(self._as_condition(self._negation()))
+
+    def _ends_a_name(self) -> bool:
+        """Whether what comes after the next word shows it to be a relation, as in `sum(not)`."""
+        second, third, fourth = map(self.tokens.ahead, (1, 2, 3))
+        if second.kind == "sign":
+            return second.text not in ("(", "^", "-")
+        if second.text == "in":
+            return third.text in STARTS and fourth.text == "("
+        return second.text == "contains" and third.kind == "string"
 
     def _comparison(self) -> Expression:
         tokens, left = self.tokens, self._sum()

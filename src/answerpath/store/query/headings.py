@@ -32,6 +32,7 @@ from answerpath.core.plan.functions import FUNCTIONS
 from answerpath.core.plan.paths import EdgeToDates
 from answerpath.core.terms import Kind, Term
 from answerpath.language.names import plural, spaced
+from answerpath.language.units import unit_of_heading
 from answerpath.store.index.arrays import Ints
 from answerpath.store.query.sets import SetExecutor, last_move
 
@@ -80,12 +81,12 @@ class _Naming:
                 return f" {_SIGNS[sign]} ".join(sides)
             case Aggregation():
                 return self._aggregate(expression, whole)
-            case Call("round" | "floor" | "ceiling" | "either", (value, *_)):
+            case Call("round" | "either", (value, *_)):
                 return self.words(value, whole)
             case Call(function, arguments):
-                return FUNCTIONS[function].words.format(*(self.words(one, whole) for one in arguments))
+                return FUNCTIONS[function].words.format(*(self._operand(one, whole) for one in arguments))
             case Convert(value, unit):
-                return f"{self.words(value, whole)} in {unit}"
+                return f"{self._operand(value, whole)} in {unit}"
             case Subplan(plan):
                 return _Naming(self._executor, plan).result(plan.end)
         return self._named(expression).words().replace("“", "").replace("”", "")
@@ -102,15 +103,18 @@ class _Naming:
                 return self.words(Column(()))
         return "distance" if isinstance(end, Connection) else "any"
 
+    def _operand(self, expression: Expression, whole: bool) -> str:
+        words = self.words(expression, whole)
+        return f"({words})" if isinstance(expression, Arithmetic) else words
+
     def _aggregate(self, aggregation: Aggregation, whole: bool) -> str:
         value, start = aggregation.value or Column(()), FUNCTION_WORDS[aggregation.function]
-        words = self.words(value, whole)
+        words = self._operand(value, whole)
         if start in DATE_WORDS and isinstance(value, Column) and self._is_dated(value.path):
             start = DATE_WORDS[start]
-        if isinstance(value, Arithmetic):
-            words = f"({words})"
-        elif aggregation.function == "count":
-            words = plural(_plainly(words))
+        if aggregation.function == "count":
+            is_noun = isinstance(value, Column) and not unit_of_heading(words)
+            words = plural(_plainly(words)) if is_noun else f"values of {words}"
         if words.lower().split()[:1] != [start]:
             words = f"{start} {'different ' * aggregation.distinct}{words}"
         return f"{words} where {self.words(aggregation.where)}" if aggregation.where else words
@@ -147,7 +151,7 @@ class _Naming:
     def _sample(self, path: Path) -> Ints:
         """Some of what a path leads to from the members, or where an edge leads nowhere, from anything."""
         adjacency, steps = self._executor.adjacency, self._plan.steps
-        nodes = _some(self._executor.reached(self._plan.start, steps[: last_move(steps)]).nodes)
+        nodes = _some(self._executor.examples(Plan(self._plan.start, steps[: last_move(steps)])))
         for edge in map(Edge.untyped, path):
             starts = nodes[adjacency.fan(nodes, edge) > 0]
             starts = starts if len(starts) else _some(adjacency.heads_in_two(edge)[0])

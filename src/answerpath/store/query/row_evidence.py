@@ -18,6 +18,7 @@ from answerpath.core.plan import (
     Column,
     Condition,
     Connection,
+    Count,
     Each,
     Exists,
     Expression,
@@ -91,11 +92,8 @@ class RowProver(Prover):
         if isinstance(plan.end, Connection):
             path = shortest_path(self._rows, plan, plan.end)
             return path.rows if path else []
-        if isinstance(plan.end, Aggregate) and self._rows.is_plain(plan):
-            before, summary = by_facts(plan)
-            match summary.columns:
-                case (Aggregation(_, Column(path_, None), None),):
-                    return super().of_value(before.ending(replace(plan.end, path=path_)))
+        if proof := self._of_plain_aggregate(plan):
+            return proof
         if not (self._rows.has_rows(members) or isinstance(plan.end, Aggregate | Summary | Table)):
             return super().of_value(plan)
         most = 1 if isinstance(plan.end, Exists) else self._members
@@ -103,7 +101,19 @@ class RowProver(Prover):
         proof = chained(
             chained(self.of_block(block.take(np.arange(block.frame.size)[:most]))) for block in blocks
         )
-        return proof or self._of_emptiness(members)
+        if proof or not self._rows.size(members):
+            return proof or self._of_emptiness(members)
+        return self.of_value(members.ending(Count())) if isinstance(plan.end, Aggregate | Summary) else []
+
+    def _of_plain_aggregate(self, plan: Plan) -> Rows:
+        """Without making rows, where numbers in one unit or dates along a path decide it."""
+        if isinstance(plan.end, Aggregate) and self._rows.is_plain(plan):
+            before, summary = by_facts(plan)
+            match summary.columns:
+                case (Aggregation(_, Column(path, None), None),) if not self._rows.has_rows(before):
+                    if not path or len(self._rows.units(path[-1])) < 2:
+                        return super().of_value(before.ending(replace(plan.end, path=path)))
+        return []
 
     def _of_general(self, before: Plan, step: Step, nodes: Ints) -> list[Rows]:
         return self._of_step(self._rows.frame_of(before, nodes), step)

@@ -13,7 +13,7 @@ from answerpath.store.query.rows.ordering import sort_keys
 from answerpath.store.query.rows.units import harmonised
 from answerpath.store.query.rows.values import EXACT, Cells, Values
 
-_SUM_DIGITS = 200
+_SUM_DIGITS = 2100  # the exponent of a written number has at most three digits
 _FLOAT_DIGITS = 15
 
 

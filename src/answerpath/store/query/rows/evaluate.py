@@ -210,10 +210,8 @@ class Evaluator:
             case Within(value, plan):
                 ours, theirs = self.cells(frame, value).compact(), self.sets.answers(plan)
                 codes = encoded(Cells.of(replace(ours.values.joined(theirs), unit_codes=None)))[0]
-                return (
-                    ours.spread(np.isin(codes[: len(ours.values)], codes[len(ours.values) :]))
-                    & ours.present()
-                )
+                inside = np.isin(codes[: len(ours.values)], codes[len(ours.values) :])
+                return np.asarray(ours.spread(inside) & ours.present())
             case Matches(how, value, part):
                 cells = self.cells(frame, value).compact()
                 names, wanted = (
