@@ -64,7 +64,7 @@ def test_the_plan_language_is_documented_as_the_help_gives_it():
     assert SYNTAX in MANUAL
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/start.md", "docs/asking.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/start.md", "docs/asking.md", "docs/plans.md"])
 def test_examples_run_as_shown(page, cli, tmp_path, monkeypatch):
     """`...` in an output stands for any text, and a TOML block becomes the workspace's settings."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
