@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import fields, is_dataclass, replace
-from datetime import date
+from datetime import date, datetime
 
 import neo4j
 import pyoxigraph as ox
@@ -42,7 +42,7 @@ def _node(term):
     datatype = {
         Kind.TEXT: "string",
         Kind.NUMBER: "decimal" if "." in term.key else "integer",
-        Kind.DATE: {4: "gYear", 7: "gYearMonth"}.get(len(term.key), "date"),
+        Kind.DATE: {4: "gYear", 7: "gYearMonth", 10: "date"}.get(len(term.key), "dateTime"),
         Kind.BOOLEAN: "boolean",
     }.get(term.kind)
     return (
@@ -56,7 +56,11 @@ def as_properties(statements):
     """The statements as a property graph holds them: whole dates, no subtypes, no entity as a qualifier."""
 
     def whole(term):
-        return Term((term.key + "-01-01")[:10], Kind.DATE) if term.kind == Kind.DATE else term
+        return (
+            Term((term.key + "-01-01")[:10], Kind.DATE)
+            if term.kind == Kind.DATE and "T" not in term.key
+            else term
+        )
 
     return [
         replace(
@@ -102,6 +106,8 @@ def put_properties(url, statements):
 
 
 def _value(term):
+    if term.kind == Kind.DATE and "T" in term.key:
+        return datetime.fromisoformat(term.key)
     read = {Kind.NUMBER: float if "." in term.key else int, Kind.DATE: date.fromisoformat, Kind.TEXT: str}
     return term.key == "true" if term.kind == Kind.BOOLEAN else read[term.kind](term.key)
 
@@ -112,7 +118,7 @@ def renamed(item, ids):
         case Term(key, Kind.ENTITY):
             return Term(ids.get(key, key))
         case Edge(relation):
-            return replace(item, relation=ids.get(relation, relation))
+            return replace(item, relation=ids.get(relation, relation), type=ids.get(item.type, item.type))
         case Instances(key) | OfType(key):
             return type(item)(ids.get(key, key))
         case tuple():

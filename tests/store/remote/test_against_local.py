@@ -2,20 +2,15 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass, replace
 
 import pytest
 
-from answerpath import Workspace
-from answerpath.core.graph import Graph
 from answerpath.core.plan import Edge, Table, Top
 from answerpath.core.terms import Term
-from answerpath.store import Store
 from answerpath.store.remote import graph as remote_graph
-from tests.store.building import Statement, stored, text
-from tests.store.random_graphs import ENTITIES, LABELS, RandomPlans, random_graph
+from tests.store.random_graphs import LABELS, RandomPlans, random_graph
 from tests.store.reference import Reference, comparable
-from tests.store.remote import loading
+from tests.store.remote.cases import connected
 from tests.store.remote.loading import renamed
 
 SEEDS = range(int(os.environ.get("ANSWERPATH_TEST_SEEDS", 2)))
@@ -23,62 +18,21 @@ SERVERS = ["oxigraph", "bolt", *["virtuoso"] * ("ANSWERPATH_VIRTUOSO" in os.envi
 PLANS = 120
 
 
-@dataclass
-class Case:
-    seed: int
-    statements: list
-    remote: Graph
-    local: Graph
-    ids: dict  # the server's id for each of ours
-
-    def plans(self, count=PLANS, **options):
-        plans = RandomPlans(self.seed, **options)
-        return [plans.plan() for _ in range(count)]
-
-    def run(self, plan, evidence):
-        (result,) = self.remote.run([renamed(plan, self.ids)], evidence)
-        return replace(result, terms=self.back(tuple(result.terms)))
-
-    def back(self, item):
-        ours = {theirs: key for key, theirs in self.ids.items()}
-        return ours.get(item, item) if isinstance(item, str) else renamed(item, ours)
-
-    def stated(self, fact):
-        """The statements that a cited fact may be."""
-        relation = {"subClassOf": "subtype", "is_a": "type"}.get(fact.relation, fact.relation)
-        cited = (
-            self.back(fact.subject_id),
-            relation,
-            self.back(fact.object_id or fact.object),
-            fact.qualifiers,
-        )
-        return [
-            one
-            for one in self.statements
-            if cited == (one.subject, one.relation, one.object.key, {k: v.key for k, v in one.qualifiers})
-        ]
-
-
 @pytest.fixture(scope="module", params=[(s, n) for s in SERVERS for n in SEEDS], ids="{0[0]}-{0[1]}".format)
 def case(request, tmp_path_factory):
-    (server, seed), folder = request.param, tmp_path_factory.mktemp("remote")
-    statements, graphs = random_graph(seed), None
-    if server == "bolt":  # an id there is the server's own, so every entity gets a name
-        named = {one.subject for one in statements if one.relation == "label"}
-        statements += [Statement(key, "label", text(key)) for key in ENTITIES if key not in named]
-        statements, url = loading.as_properties(statements), request.getfixturevalue("bolt")
-        ids = loading.put_properties(url, statements) | {"type": "is_a"}
-    else:
-        statements, content, ids = loading.as_triples(statements)
-        paths = ("/sparql-graph-crud", "/sparql") if server == "virtuoso" else ("/store", "/query")
-        url = loading.put_rdf(request.getfixturevalue(server), graphs := f"urn:seed:{seed}", content, paths)
-    Workspace(folder / "remote").connect(url, graphs=graphs)
-    local = stored(folder / "local", a=statements).snapshot().graph()
-    return Case(seed, statements, Store(folder / "remote").snapshot().graph(), local, ids)
+    server, seed = request.param
+    case = connected(request, server, random_graph(seed), tmp_path_factory.mktemp("remote"))
+    case.seed = seed
+    return case
+
+
+def random_plans(case, count=PLANS, **options):
+    plans = RandomPlans(case.seed, **options)
+    return [plans.plan() for _ in range(count)]
 
 
 def test_answers_names_rows_and_rankings_agree(case):
-    plans, reference = case.plans(), Reference(case.statements)
+    plans, reference = random_plans(case), Reference(case.statements)
     for plan, expected in zip(plans, case.local.run(plans, 0), strict=True):
         result = case.run(plan, 0)
         assert comparable(plan, result.terms) == comparable(plan, expected.terms), plan
@@ -93,7 +47,7 @@ def test_answers_names_rows_and_rankings_agree(case):
 
 
 def test_frontiers_agree(case):
-    plans = case.plans(15, monotone=True)
+    plans = random_plans(case, 15, monotone=True)
     frontiers = case.remote.explore(renamed(tuple(plans), case.ids))
     for plan, frontier, expected in zip(plans, frontiers, case.local.explore(plans), strict=True):
         assert (frontier.size, frontier.kind) == (expected.size, expected.kind), plan
@@ -111,6 +65,7 @@ def test_schema_profiles_and_names_agree(case):
     edges = Edge("likes"), Edge("size"), Edge("born", True)
     for ours, theirs in zip(local.profiles(edges), remote.profiles(renamed(edges, case.ids)), strict=True):
         assert (theirs.kind, theirs.sources, theirs.targets) == (ours.kind, ours.sources, ours.targets)
+        assert theirs.kinds == ours.kinds
         assert theirs.examples == ours.examples
         assert {case.back(edge): share for edge, share in theirs.onward.items()} == ours.onward
     for how, phrases in (("exact", [*LABELS, "wet"]), ("part", ["oak", "red"]), ("near", ["Oakly"])):
@@ -122,7 +77,7 @@ def test_schema_profiles_and_names_agree(case):
 
 
 def test_evidence_is_stated_facts_wherever_the_local_store_has_some(case):
-    plans = case.plans(40)
+    plans = random_plans(case, 40)
     for plan, expected in zip(plans, case.local.run(plans), strict=True):
         result = case.run(plan, 50)
         assert [evidence.answer for evidence in result.evidence] == list(result.names), plan
@@ -133,7 +88,7 @@ def test_evidence_is_stated_facts_wherever_the_local_store_has_some(case):
 
 def test_evidence_alone_reaches_its_answer_when_sets_are_too_large_to_fetch(case, monkeypatch):
     monkeypatch.setattr(remote_graph, "SMALL", 1)
-    for plan in case.plans(30, monotone=True):
+    for plan in random_plans(case, 30, monotone=True):
         result = case.run(plan, 2)
         for term, evidence in zip(result.terms[:2], result.evidence, strict=True):
             cited = [one for fact in evidence.facts for one in case.stated(fact)]

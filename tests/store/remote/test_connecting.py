@@ -11,10 +11,11 @@ import pytest
 import urllib3
 
 from answerpath import InputError, StoreError, Workspace
-from answerpath.core.plan import Contains, Edge, Follow, Having, Nodes, Plan, Where
+from answerpath.core.plan import Column, Contains, Edge, Filter, Follow, Having, Matches, Nodes, Plan, Where
 from answerpath.core.terms import Term
 from answerpath.store import Store
 from answerpath.store.remote import connection
+from answerpath.store.remote import graph as remote_graph
 from answerpath.store.remote.bolt import driver as bolt_module
 from tests.store.building import Statement, number, text
 from tests.store.remote import loading, servers
@@ -121,6 +122,7 @@ def test_names_can_stay_on_the_server(workspace, films_url, bolt):
 @pytest.mark.parametrize("server", ["oxigraph", "bolt"])
 def test_text_stays_text(workspace, server, request, monkeypatch):
     monkeypatch.setattr(bolt_module, "PAGE_ROWS", 3)
+    monkeypatch.setattr(remote_graph, "SMALL", 1)
     statements = [Statement(f"n{at}", "note", text(note)) for at, note in enumerate(AWKWARD)]
     url = request.getfixturevalue(server)
     if server == "bolt":
@@ -135,9 +137,10 @@ def test_text_stays_text(workspace, server, request, monkeypatch):
             Plan(Nodes((text(awkward),)), (Follow((note.reversed(),)),)),
             Plan(Having(note), (Where((note,), Contains(awkward)),)),
             Plan(Nodes((Term(awkward),)), (Follow((Edge(awkward),)),)),
+            Plan(Having(note), (Filter(Matches("ends with", Column((note,)), awkward)),)),
         ]
         own = [Term(ids[f"n{at}"])]
-        assert [result.terms for result in graph.run(plans)] == [own, own, []]
+        assert [result.terms for result in graph.run(plans)] == [own, own, [], own]
     assert [len(matches) for matches in graph.lookup(["say hi", "two lines", "its"])] == [1, 1, 1]
 
 

@@ -1,12 +1,11 @@
 """What to ask a server for a plan's answers or a set's frontier, and how to read its reply."""
 
 from collections import Counter
-from decimal import Decimal
 
 from answerpath.core.graph import Frontier
-from answerpath.core.plan import Aggregate, Count, Edge, Exists, Follow, Plan, Top, Unite
+from answerpath.core.plan import Count, Edge, Exists, Follow, Plan, Top, Unite
 from answerpath.core.records import Role
-from answerpath.core.terms import Kind, Term, number_key
+from answerpath.core.terms import Kind, Term
 from answerpath.store.remote.requests import (
     Edges,
     Kinds,
@@ -14,27 +13,20 @@ from answerpath.store.remote.requests import (
     Ranks,
     Request,
     ResultSets,
-    Total,
     Types,
     first,
 )
 from answerpath.store.remote.survey import Survey
 
-_FLOAT_DIGITS = 15  # a server's sum of 0.1 and 0.2 is 0.3
-
 
 def answers_request(plan: Plan) -> Request:
-    """For a table, the request for its members."""
+    """The plan has no end, or ends with `Count` or `Exists`."""
     whole = Plan(plan.start, plan.steps)
     match plan.end:
         case Count():
             return Kinds(whole)
         case Exists():
             return Kinds(first(whole, 1))
-        case Aggregate("sum" | "average", path):
-            return Total(whole, path)
-        case Aggregate(function, path):
-            return Members(whole.then(Follow(path)).then(Top((), function == "minimum")))
     for step in reversed(plan.steps):
         if isinstance(step, Top):
             return Ranks(whole, step)
@@ -48,15 +40,10 @@ def read_answers(plan: Plan, reply: ResultSets) -> list[Term]:
     rows = reply.rows[request]
     if isinstance(request, Kinds):
         return [of_size(plan, sum(count for _, count in rows))]
-    if isinstance(request, Total):
-        total, count = sum((_exact(total) for total, _ in rows), Decimal(0)), sum(count for _, count in rows)
-        if plan.end == Aggregate("sum", request.path):
-            return [Term(number_key(total), Kind.NUMBER)]
-        return [Term(number_key(float(total / count)), Kind.NUMBER)] if count else []
     if isinstance(request, Ranks):
         rows = sorted(sorted(rows), key=lambda row: row[1], reverse=not request.top.lowest)
         return list(dict.fromkeys(term for term, _ in rows))
-    return sorted({term for (term,) in rows})[: 1 if isinstance(plan.end, Aggregate) else None]
+    return sorted({term for (term,) in rows})
 
 
 def of_size(plan: Plan, size: int) -> Term:
@@ -91,7 +78,3 @@ def read_frontier(plan: Plan, reply: ResultSets, survey: Survey) -> Frontier:
         {key: count / size for key, count in sorted(types.items()) if key in survey.sizes},
         max(sorted(kinds), key=kinds.__getitem__),
     )
-
-
-def _exact(number: Decimal | float) -> Decimal:
-    return Decimal(f"{number:.{_FLOAT_DIGITS}g}" if isinstance(number, float) else number)

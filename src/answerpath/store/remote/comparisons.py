@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from math import isfinite
 from typing import Protocol
 
 from answerpath.core.plan import Comparison
 from answerpath.core.terms import Kind, Term
-from answerpath.store.index.values import measure
+from answerpath.store.index.values import date_key, measure
 
 _DATE = re.compile(r"(-?\d+)([-T:\d]*)")
 
@@ -68,7 +69,8 @@ def _tests(value: Value, operator: Comparison, bound: Term) -> Iterator[str]:
         if "." not in bound.key:
             yield value.if_date(f"{value.year} {sign} {number}")
     elif bound.kind == Kind.DATE:
-        if parts := _DATE.match(bound.key):
+        magnitude, precision = measure(bound.key, bound.kind)
+        if isfinite(magnitude) and (parts := _DATE.match(date_key(magnitude, precision))):  # in UTC
             year, rest = int(parts[1]), value.rest(sign, parts[2])
             yield value.if_number(f"{value.number} {sign} {year}", whole=True)
             within = f"({value.year} = {year}{value.both}{rest})"

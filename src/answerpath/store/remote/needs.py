@@ -7,10 +7,7 @@ Each earlier set is narrowed to what leads to those, so a large set that the pla
 from collections.abc import Callable
 
 from answerpath.core.plan import (
-    Aggregate,
-    Aggregation,
     Among,
-    Column,
     Compare,
     Contains,
     Edge,
@@ -23,7 +20,6 @@ from answerpath.core.plan import (
     Path,
     Plan,
     Step,
-    Table,
     Tally,
     Top,
     Unite,
@@ -32,7 +28,8 @@ from answerpath.core.plan import (
 from answerpath.core.records import Role
 from answerpath.core.terms import Term
 from answerpath.store.query.evidence import INSTEAD_SHOWN, path_instead, reverse
-from answerpath.store.remote.requests import Members, Triples, first
+from answerpath.store.remote.answers import answers_request
+from answerpath.store.remote.requests import Members, Request, Triples, first
 from answerpath.store.remote.survey import Survey
 
 
@@ -51,32 +48,15 @@ class Needs:
         self.facts: list[Triples] = []
         self.values: list[Plan] = []  # plans with an end, whose answers must be known
 
-    def of_table(self, plan: Plan, table: Table, *, proofs: bool) -> None:
-        members = Plan(plan.start, plan.steps)
-        self.sets.append((members, Members(members)))
-        if proofs:
-            self.of_members(members, members)
-        for column in table.columns:
-            column = column.value if isinstance(column, Aggregation) and column.value else column
-            assert isinstance(column, Column)
-            ends = self._along(members, column.path)
-            if column.of:
-                self._of_other(column.of, ends)
+    def requests(self) -> list[Request]:
+        return [*map(answers_request, self.values), *(request for _, request in self.sets), *self.facts]
 
     def of_value(self, plan: Plan) -> None:
         whole, end = Plan(plan.start, plan.steps), plan.end
         self.values.append(plan)
-        if isinstance(end, Table):
-            return self.of_table(plan, end, proofs=True)
         if not self._sizes([whole])[0]:
             return self._of_emptiness(whole)
         focus = first(whole, 1 if isinstance(end, Exists) else self._members)
-        if isinstance(end, Aggregate):
-            best = Top(end.path, end.function == "minimum", self._members or 1)
-            ranks = end.function in ("minimum", "maximum") and self._members
-            focus = whole.then(best) if ranks else first(whole.then(Where(end.path)), self._members)
-            focus = whole if self._is_small(whole) else focus
-            self._along(focus, end.path)
         return self.of_members(whole, focus)
 
     def of_members(self, plan: Plan, focus: Plan) -> None:

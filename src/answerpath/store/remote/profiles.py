@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from answerpath.core.graph import Profile
 from answerpath.core.plan import Edge, Follow, Having, Plan, Top
@@ -27,7 +27,7 @@ class Profiles:
     def of(self, edges: Sequence[Edge]) -> list[Profile]:
         for edge in edges:
             if edge not in self.known and (kept := self._cache.get(_key(edge))):
-                self.known[edge] = _decoded(kept)
+                self._recall(edge, kept)
         missing = [edge for edge in dict.fromkeys(edges) if edge not in self.known]
         for start in range(0, len(missing), _AT_ONCE):
             some = missing[start : start + _AT_ONCE]
@@ -36,6 +36,15 @@ class Profiles:
                 self.known[edge] = self._read(edge, reply)
                 self._cache.put(_key(edge), _encoded(self.known[edge]))
         return [self.known[edge] for edge in edges]
+
+    def _recall(self, edge: Edge, kept: bytes) -> None:
+        """A profile that an earlier release kept has no kinds, so just those are fetched."""
+        profile = _decoded(kept)
+        if profile.targets and not profile.kinds:
+            targets = self._requests(edge)[1]
+            profile = replace(profile, kinds=_kinds(self._ask([targets]), targets))
+            self._cache.put(_key(edge), _encoded(profile))
+        self.known[edge] = profile
 
     def _requests(self, edge: Edge) -> list[Request]:
         sources = Plan(Having(edge))
@@ -57,20 +66,26 @@ class Profiles:
             types=reached.types,
             onward=reached.edges,
             examples=best_examples((reply.name(term), int(fan)) for term, fan in reply.rows[fans]),
+            kinds=_kinds(reply, targets),
         )
 
 
+def _kinds(reply: ResultSets, request: Request) -> frozenset[Kind]:
+    return frozenset(kind or Kind.ENTITY for kind, count in reply.rows[request] if count)
+
+
 def _key(edge: Edge) -> str:
-    return json.dumps(astuple(edge))
+    return json.dumps(astuple(edge)[: 4 if edge.type else 3])
 
 
 def _encoded(it: Profile) -> bytes:
     onward = [(astuple(edge), share) for edge, share in it.onward.items()]
     counts = it.sources, it.targets, it.facts, it.blank
-    return json.dumps([it.kind, counts, it.types, onward, it.examples]).encode()
+    return json.dumps([it.kind, counts, it.types, onward, it.examples, sorted(it.kinds)]).encode()
 
 
 def _decoded(content: bytes) -> Profile:
-    kind, (sources, targets, facts, blank), types, onward, examples = json.loads(content)
+    kind, (sources, targets, facts, blank), types, onward, examples, *later = json.loads(content)
     edges = {Edge(*edge): share for edge, share in onward}
-    return Profile(Kind(kind), sources, targets, facts, blank, types, edges, tuple(examples))
+    kinds = frozenset(map(Kind, later[0] if later else ()))
+    return Profile(Kind(kind), sources, targets, facts, blank, types, edges, tuple(examples), kinds)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
-from answerpath.core.plan import Edge, Nodes, Path, Plan, Top
+from answerpath.core.plan import Edge, Nodes, Plan, Top, Where
 from answerpath.core.records import Role
 from answerpath.core.terms import Term
 from answerpath.language.names import label_rank, name_from_id
+from answerpath.store.remote.formulas import Formula, Rows
 from answerpath.store.remote.survey import Survey
 
 LONGEST_VALUE = 120
@@ -26,6 +27,21 @@ class First(Nodes):
 
 def first(plan: Plan, count: int | None) -> Plan:
     return plan if count is None else Plan(First((), plan, count))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Holds(Where):
+    """Keep the entities that have one of these rows."""
+
+    rows: Rows
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ranked(Top):
+    """`Top` of entities, by the best score among each one's rows."""
+
+    rows: Rows
+    score: Formula
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +76,22 @@ class Types:
 class Triples:
     """Rows of a member, the other end of a fact along `edge`, and that fact's qualifiers.
 
-    The edge has no qualifier. With `into`, the other end is in that plan's set.
+    The edge has no qualifier. With `into`, the other end is in that plan's set. A fact that is only entailed
+    has last its place among the relation's `Survey.ways`.
     """
 
     plan: Plan
     edge: Edge
     into: Plan | None = None
     limit: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """Rows of a count. They add up to the number of facts along `edge` from the members."""
+
+    plan: Plan
+    edge: Edge
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,14 +103,25 @@ class Ranks:
 
 
 @dataclass(frozen=True, slots=True)
-class Total:
-    """Rows of a sum and a count, over each distinct pair of a member and a number that `path` leads to."""
+class Totals:
+    """For each combination of keys: the keys, a count, and each of `totals`, as terms or None.
+
+    Rows with the same keys, `identity` and values count once. A key that is a variable is an entity. A row
+    of the reply may come twice.
+    """
 
     plan: Plan
-    path: Path
+    rows: Rows
+    keys: tuple[Formula, ...]
+    identity: tuple[Formula, ...]
+    totals: tuple[tuple[Literal["sum", "min", "max"], Formula], ...] = ()
+
+    @property
+    def width(self) -> int:
+        return len(self.keys) + 1 + len(self.totals)
 
 
-Request = Members | Kinds | Edges | Types | Triples | Ranks | Total
+Request = Members | Kinds | Edges | Types | Triples | Size | Ranks | Totals
 Resolve = Callable[[Plan], Sequence[Term]]
 """Runs a plan whose answers a query must spell out, such as the bounds of a comparison."""
 

@@ -21,7 +21,7 @@ from answerpath.store.remote.connection import Connection
 from answerpath.store.remote.graph import RemoteGraph
 from answerpath.store.remote.requests import Server
 from answerpath.store.remote.survey import Survey
-from answerpath.store.remote.surveying import with_types
+from answerpath.store.remote.surveying import with_entailments, with_types
 
 Names = Literal["auto", "local", "server"]
 MOST_FACTS_INDEXED = 10_000_000
@@ -50,8 +50,8 @@ def read_remote(
 ) -> SourceData:
     """Survey a server, and read its names. `roles` and `naming` are as for `Server.survey`."""
     server = open_server(connection)
-    survey = with_types(server, server.survey(roles, naming))
-    facts = sum(survey.facts.values())
+    stated = server.survey(roles, naming)
+    survey, facts = with_types(server, with_entailments(server, stated)), sum(stated.facts.values())
     indexed = where == "local" or (where == "auto" and facts <= MOST_FACTS_INDEXED)
     rows = list(names.entries(server.names(survey))) if indexed else []
     account = {"connection": asdict(connection), "names": where, "indexed": indexed, "facts": facts}

@@ -10,8 +10,12 @@ from functools import cached_property
 from typing import Any
 
 from answerpath.core.graph import Relation, Schema, Type
+from answerpath.core.plan import Edge, Path
 from answerpath.core.records import Role
 from answerpath.language.names import local_name, name_from_id
+
+ZONED = "^.*T.*[-+]([0-9][1-9]|[1-9][0-9]|00:[1-9]).*$"
+"""The text of a time in a zone other than UTC."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +27,18 @@ class Property:
     kinds: list[int]
 
 
+@dataclass(frozen=True, slots=True)
+class Entailment:
+    """A stated relation whose facts, perhaps turned round, are another's too, and the triples that say so."""
+
+    relation: str
+    inverse: bool
+    declarations: list[list[str]]
+
+
 @dataclass(frozen=True)
 class Survey:
-    """`facts`, `roles`, `qualifiers` and `properties` are by relation id."""
+    """`facts`, `roles`, `qualifiers`, `properties` and `entailments` are by relation id."""
 
     facts: dict[str, int]
     roles: dict[str, str]
@@ -38,6 +51,8 @@ class Survey:
     parents: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)  # of relations and types
     aliases: dict[str, list[str]] = field(default_factory=dict)
+    entailments: dict[str, list[Entailment]] = field(default_factory=dict)
+    zoned: list[str] = field(default_factory=list)  # relations and qualifiers that have `ZONED` times
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -46,7 +61,25 @@ class Survey:
     def from_json(cls, text: str) -> Survey:
         fields = json.loads(text)
         properties = {key: Property(**one) for key, one in fields.pop("properties").items()}
-        return cls(**fields, properties=properties)
+        kept = fields.pop("entailments", {})
+        entailments = {key: [Entailment(**one) for one in some] for key, some in kept.items()}
+        return cls(**fields, properties=properties, entailments=entailments)
+
+    def ways(self, relation: str) -> list[Edge]:
+        """The stated edges whose facts are a relation's. The first is its own."""
+        entailed = self.entailments.get(relation, ())
+        return [Edge(relation), *(Edge(one.relation, one.inverse) for one in entailed)]
+
+    def may_be_zoned(self, path: Path) -> bool:
+        """Whether a path may end at a time that is not as it is written when put in UTC, as times compare."""
+        if not path:
+            return bool(self.zoned)
+        names = (
+            [path[-1].qualifier]
+            if path[-1].qualifier
+            else [way.relation for way in self.ways(path[-1].relation)]
+        )
+        return any(name in self.zoned for name in names)
 
     def with_role(self, *roles: Role) -> list[str]:
         return [relation for relation, role in self.roles.items() if role in roles]

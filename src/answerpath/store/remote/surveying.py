@@ -1,4 +1,4 @@
-"""Reading a server's types, and the names of its types and relations."""
+"""Reading a server's ontology and types, and the names of its types and relations."""
 
 from __future__ import annotations
 
@@ -10,10 +10,44 @@ from answerpath.core.plan import Edge, Having, Nodes, Plan, Unite
 from answerpath.core.records import Role
 from answerpath.core.terms import Term
 from answerpath.language.names import is_iri
-from answerpath.store.remote.requests import Request, Server, Triples, Types
-from answerpath.store.remote.survey import Survey
+from answerpath.store.query.ontology import Axiom, Declaration, axiom_of, derivations
+from answerpath.store.remote.facts import statement
+from answerpath.store.remote.requests import Request, Server, Size, Triples, Types
+from answerpath.store.remote.survey import Entailment, Survey
 
 _NAMED_AT_ONCE = 500
+
+
+def with_entailments(server: Server, survey: Survey) -> Survey:
+    """Add the facts that an ontology gives each relation. A property graph has no way to name a relation."""
+    if survey.properties:
+        return survey
+    axioms = {
+        Triples(Plan(Having(Edge(key))), Edge(key)): axiom_of(key) for key in survey.facts if axiom_of(key)
+    }
+    symmetric = Plan(Nodes((Term(Axiom.SYMMETRIC.value),)))
+    axioms |= {Triples(symmetric, Edge(key, True)): Axiom.SYMMETRIC for key in survey.with_role(Role.TYPE)}
+    triples: list[list[str]] = []
+    declarations = []
+    for request, rows in server.ask(survey, list(axioms), lambda _: ()).rows.items():
+        assert isinstance(request, Triples)
+        for stated in sorted({statement(request.edge, row) for row in rows}):
+            axiom, subject, end = axioms[request], stated.subject.key, stated.object.key
+            if axiom and not stated.object.kind:
+                other = subject if axiom is Axiom.SYMMETRIC else end
+                declarations.append(Declaration(subject, axiom, other, len(triples)))
+                triples.append([subject, stated.relation, end])
+    entailments = {
+        relation: [
+            Entailment(edge.relation, edge.inverse, [triples[row] for row in rows]) for edge, rows in ways
+        ]
+        for relation, ways in derivations(declarations, survey.facts).items()
+    }
+    survey, facts = replace(survey, entailments=entailments), dict(survey.facts)
+    for relation in entailments:
+        size = Size(Plan(Having(Edge(relation))), Edge(relation))
+        facts[relation] = sum(count for (count,) in server.ask(survey, [size], lambda _: ()).rows[size])
+    return replace(survey, facts=facts)
 
 
 def with_types(server: Server, survey: Survey) -> Survey:
@@ -24,7 +58,7 @@ def with_types(server: Server, survey: Survey) -> Survey:
 
     parents: dict[str, list[str]] = {}
     for edge in map(Edge, survey.with_role(Role.SUBTYPE)):
-        for child, parent, _ in ask([Triples(Plan(Having(edge)), edge)]):
+        for child, parent, *_ in ask([Triples(Plan(Having(edge)), edge)]):
             parents.setdefault(child.key, []).append(parent.key)
     survey = replace(survey, parents=parents)
     if typed := [Plan(Having(Edge(relation))) for relation in survey.with_role(Role.TYPE)]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from answerpath.core.errors import InputError, StoreError
+from answerpath.runtime.budget import check_time
 from answerpath.store.remote.connection import CREDENTIALS, RETRIES, Connection, credentials
 
 try:
@@ -73,6 +74,7 @@ class Sessions:
             read += len(rows)
 
     def _run(self, query: str, parameters: Mapping[str, object]) -> list[Any]:
+        check_time()
         self.round_trips += 1
         database = next(iter(self._connection.graphs), None)
         with self._driver.session(database=database, default_access_mode=neo4j.READ_ACCESS) as session:

@@ -26,9 +26,10 @@ from answerpath.core.plan import (
     Where,
 )
 from answerpath.core.terms import Kind, Term
+from answerpath.store.remote.bolt.formulas import CypherWriter
 from answerpath.store.remote.bolt.terms import CypherValue, Parameters, name_of, quoted, to_value, values_of
 from answerpath.store.remote.comparisons import comparison
-from answerpath.store.remote.requests import First, Resolve
+from answerpath.store.remote.requests import First, Holds, Ranked, Resolve
 from answerpath.store.remote.survey import Survey
 
 NODES = frozenset({Kind.ENTITY})
@@ -76,6 +77,9 @@ class Program:
         if Kind.DATE not in kinds:
             return Part(self.collect(imports, body, f"DISTINCT {item}"), kinds)
         return Part(self.collect(imports, f"{body} {_alike(item)}", "head(alike)"), kinds)
+
+    def writer(self) -> CypherWriter:
+        return CypherWriter(lambda: self._variable("f"), self.survey, self.parameters)
 
     def members(self, plan: Plan) -> list[Part]:
         """At most one part of nodes and one of values."""
@@ -144,6 +148,11 @@ class Program:
 
     def ranks(self, part: Part, top: Top) -> tuple[list[Part], str] | None:
         """The imports and the clauses that bind each member `x` that has a key, and the `key`."""
+        if isinstance(top, Ranked):
+            writer = self.writer()
+            rows = f"UNWIND {part.items} AS x {writer.rows(top.rows)}"
+            best = f"{'min' if top.lowest else 'max'}({writer.write(top.score)})"
+            return ([part], f"{rows} WITH x, {best} AS key WHERE key IS NOT NULL") if part.of_nodes else None
         if top.by_count:
             walk, needs = self.within(self.walk(part, top.path, unwound=part.of_nodes), top.of)
             if walk is None:
@@ -181,6 +190,7 @@ class Program:
                 body = f"MATCH (x{holder}) {hop.clauses}" if held else hop.clauses
                 item, kinds = (hop.end, hop.kinds) if held and edge.inverse else ("x", NODES)
                 return [self.distinct([], body, item, kinds)]
+        raise TypeError(plan.start)
 
     def _listed(self, terms: Sequence[Term]) -> list[Part]:
         parts = []
@@ -215,6 +225,7 @@ class Program:
                 return [kept for part in self.members(before) for kept in self._where(part, step)]
             case Top():
                 return self._top(self.members(before), step)
+        raise TypeError(step)
 
     def _closure(self, before: Plan, path: Path) -> list[Term]:
         """A level for each query. A pattern of any length lists every trail, which cycles make endless."""
@@ -244,6 +255,9 @@ class Program:
 
     def _passing(self, part: Part, step: Where) -> Part | None:
         test = step.test
+        if isinstance(step, Holds):
+            body = f"UNWIND {part.items} AS x {self.writer().rows(step.rows)}"
+            return self.distinct([part], body, "x", NODES) if part.of_nodes else None
         if isinstance(test, Tally):
             ranks = self.ranks(part, Top(step.path, by_count=True, of=test.of))
             assert ranks is not None

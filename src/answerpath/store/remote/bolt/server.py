@@ -11,7 +11,7 @@ from answerpath.core.plan import Edge
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
 from answerpath.store.remote.bolt.driver import Sessions
-from answerpath.store.remote.bolt.plans import NODES, Part, Program, Traversal
+from answerpath.store.remote.bolt.plans import NODES, VALUES, Part, Program
 from answerpath.store.remote.bolt.terms import CypherValue, Parameters, name_of, quoted, to_term, values_of
 from answerpath.store.remote.connection import Connection
 from answerpath.store.remote.requests import (
@@ -24,11 +24,12 @@ from answerpath.store.remote.requests import (
     Request,
     Resolve,
     ResultSets,
-    Total,
+    Size,
+    Totals,
     Triples,
     Types,
 )
-from answerpath.store.remote.survey import Property, Survey
+from answerpath.store.remote.survey import ZONED, Property, Survey
 
 IS_A = "is_a"
 _Rows = Iterator[tuple[str, Callable[..., tuple[Any, ...]]]]  # a list's variable, and how to read an item
@@ -80,7 +81,16 @@ class BoltServer:
             own[ids[key]] = Role.LABEL if always else Role.PLAIN
         kept = {key: str(role) for key, role in own.items() if role != Role.PLAIN}
         names = [ids[key] for key in sorted(set(best) - {""}, key=lambda key: (ranks[key], key))]
-        return Survey(dict(facts), kept, names, qualifiers, properties)
+        zoned = [ids[key] for key in self._zoned("(x)") if key in ids]
+        zoned += self._zoned("()-[x]->()") if any(qualifiers.values()) else []
+        return Survey(dict(facts), kept, names, qualifiers, properties, zoned=zoned)
+
+    def _zoned(self, holder: str) -> list[str]:
+        """The keys of nodes, or of relationships, that hold a time in a zone other than UTC."""
+        kind = CypherValue("y", Parameters()).kind()
+        dates = f"MATCH {holder} UNWIND keys(x) AS a UNWIND x[a] AS y WITH a, y WHERE {kind} = {Kind.DATE:d}"
+        keys = f"{dates} AND toString(y) =~ $zoned WITH a, 0 AS b, count(*) AS c"
+        return [key for key, _, _ in self._sessions.pages(keys, zoned=ZONED)]
 
     def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> ResultSets:
         reply, program = ResultSets({request: [] for request in requests}), Program(survey, resolve)
@@ -172,20 +182,36 @@ def _rows(request: Request, part: Part, program: Program, reply: ResultSets) -> 
                     ),
                     lambda *x: (term(*x[:2]), term(*x[2:4]), _qualifiers(x[4] or {})),
                 )
+        case Size(edge=edge):
+            if walk := program.walk(part, (edge,)):
+                yield program.collect([part], f"{walk.clauses} WITH count(*) AS n", "[n]"), lambda *x: x
         case Ranks(top=top):
             if ranks := program.ranks(part, top):
                 yield program.collect(*ranks, f"[{member}, key]"), lambda *x: (term(*x[:2]), Decimal(x[2]))
-        case Total(path=path):
-            walk = program.walk(part, path)
-            if walk and walk.kinds != NODES:
-                yield program.collect([part], _totals(walk, program), "[a, n]"), lambda *x: x
+        case Totals() if part.of_nodes:
+            body, names = _totals(request, program)
+            entities = [at for at, key in enumerate(request.keys) if key.name == "variable"]
+            cells = (shown(name, NODES if at in entities else VALUES) for at, name in enumerate(names))
+            yield (
+                program.collect([part], f"{each} {body}", f"[{', '.join(cells)}]"),
+                lambda *x: tuple(
+                    None if x[at] is None else term(*x[at : at + 2]) for at in range(0, len(x), 2)
+                ),
+            )
 
 
-def _totals(walk: Traversal, program: Program) -> str:
-    is_number = CypherValue("v", program.parameters).is_number
-    return (
-        f"{walk.clauses} WITH DISTINCT x, {walk.end} AS v WHERE {is_number} WITH sum(v) AS a, count(v) AS n"
-    )
+def _totals(request: Totals, program: Program) -> tuple[str, list[str]]:
+    """The clauses, and the variables of the keys and the totals."""
+    writer = program.writer()
+    rows = writer.rows(request.rows)
+    formulas = dict.fromkeys([*request.keys, *request.identity, *(value for _, value in request.totals)])
+    named = {formula: f"c{at}" for at, formula in enumerate(formulas)}
+    columns = ", ".join(f"{writer.write(formula)} AS {name}" for formula, name in named.items())
+    cells = [*map(named.__getitem__, request.keys), "count(*)"]
+    cells += [f"{function}({named[value]})" for function, value in request.totals]
+    totals = {f"t{at}": cell for at, cell in enumerate(cells)}
+    shown = ", ".join(f"{cell} AS {name}" for name, cell in totals.items())
+    return f"{rows} WITH DISTINCT {columns} WITH {shown}", list(totals)
 
 
 def _edges(part: Part, program: Program) -> _Rows:

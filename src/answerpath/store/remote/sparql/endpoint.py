@@ -8,6 +8,7 @@ from urllib.request import getproxies, proxy_bypass
 import urllib3
 
 from answerpath.core.errors import InputError, StoreError
+from answerpath.runtime.budget import check_time
 from answerpath.store.remote.connection import CREDENTIALS, RETRIES, Connection, credentials
 from answerpath.store.remote.sparql.terms import iri, is_writable
 
@@ -70,6 +71,7 @@ class Endpoint:
             read, previous = read + len(rows), rows
 
     def _post(self, query: str) -> list[Row]:
+        check_time()
         self.round_trips += 1
         retries = urllib3.Retry(
             RETRIES,

@@ -6,7 +6,6 @@ from answerpath.core.plan import (
     Among,
     Compare,
     Contains,
-    Edge,
     Follow,
     Having,
     Instances,
@@ -19,11 +18,12 @@ from answerpath.core.plan import (
     Unite,
     Where,
 )
-from answerpath.core.records import Role
 from answerpath.core.terms import Term
 from answerpath.store.remote.comparisons import comparison
-from answerpath.store.remote.requests import First, Resolve
-from answerpath.store.remote.sparql.terms import NOTHING, SparqlValue, iri, listed, spellings, string
+from answerpath.store.remote.requests import First, Holds, Ranked, Resolve
+from answerpath.store.remote.sparql.formulas import SparqlWriter
+from answerpath.store.remote.sparql.terms import SparqlValue, bare_name, iri, listed, spellings, string
+from answerpath.store.remote.sparql.triples import any_of, predicate, triple, type_predicate, typed
 from answerpath.store.remote.survey import Survey
 
 _FEW_LANGUAGES = 3
@@ -39,6 +39,9 @@ class Patterns:
     def variable(self) -> str:
         return f"?v{next(self._numbers)}"
 
+    def writer(self, x: str) -> SparqlWriter:
+        return SparqlWriter(x, self.variable, self._survey)
+
     def members(self, plan: Plan, x: str, *, held: bool = True) -> str:
         """Without `held`, named nodes are not checked for being in the graph: a join will do that."""
         if plan.end is not None:
@@ -51,10 +54,15 @@ class Patterns:
         pattern = self.members(plan, x, held=not path)
         for edge in path:
             before, x = x, self.variable()
-            pattern += " " + triple(before, edge, x)
+            pattern += " " + triple(before, edge, x, self._survey)
         return pattern, x
 
     def ranks(self, plan: Plan, top: Top, x: str, key: str) -> str:
+        if isinstance(top, Ranked):
+            writer = self.writer(x)
+            pattern = f"{self.members(plan, x)} {writer.rows(top.rows)}"
+            best = f"{'MIN' if top.lowest else 'MAX'}({writer.write(top.score)})"
+            return f"{{ SELECT {x} ({best} AS {key}) {{ {pattern} }} GROUP BY {x} }}"
         pattern, end = self.pairs(plan, top.path, x)
         if top.by_count:
             if top.of:
@@ -71,14 +79,11 @@ class Patterns:
         """Bind the labels from which a node's name is chosen."""
         if not self._survey.naming:
             return ""
-        stated = f"{x} {self.any_of(self._survey.naming)} {label}"
+        stated = f"{x} {any_of(self._survey.naming)} {label}"
         if len(self._survey.languages) <= _FEW_LANGUAGES:
             return f"OPTIONAL {{ {stated} }}"
         english = f'LANG({label}) IN ("", "mul") || LANGMATCHES(LANG({label}), "en")'
         return f"OPTIONAL {{ {stated} FILTER({english}) }} OPTIONAL {{ {stated} }}"
-
-    def any_of(self, relations: list[str]) -> str:
-        return f"({'|'.join(map(iri, relations))})" if len(relations) > 1 else iri("".join(relations))
 
     def _start(self, plan: Plan, x: str, held: bool) -> str:
         match plan.start:
@@ -91,9 +96,11 @@ class Patterns:
                 return f"{values} {holds}" if held else values
             case Instances(type_id):
                 kind = self.variable()
-                return f"{listed(kind, map(iri, self._survey.below(type_id)))} {self._typed(x, kind)}"
+                kinds = listed(kind, map(iri, self._survey.below(type_id)))
+                return f"{kinds} {x} {type_predicate(self._survey)} {kind} ."
             case Having(edge):
-                return triple(x, edge, self.variable())
+                return triple(x, edge, self.variable(), self._survey)
+        raise TypeError(plan.start)
 
     def _step(self, plan: Plan, x: str) -> str:
         before, step = Plan(plan.start, plan.steps[:-1]), plan.steps[-1]
@@ -104,9 +111,10 @@ class Patterns:
                     pattern += f" FILTER({x} NOT IN ({', '.join(own)}))"
                 return pattern
             case OfType(type_id):
-                kind, kinds = self.variable(), ", ".join(map(iri, self._survey.below(type_id))) or NOTHING
-                typed = f"{self._typed(x, kind)} FILTER({kind} IN ({kinds}))"
-                return f"{self.members(before, x, held=False)} {typed}"
+                kept = typed(x, type_id, self.variable(), self._survey)
+                return f"{self.members(before, x, held=False)} {kept}"
+            case Holds(rows=rows):
+                return f"{self.members(before, x)} {self.writer(x).rows(rows)}"
             case Unite(other):
                 return f"{self.members(before, x)} UNION {self.members(other, x)}"
             case Where(negate=True):
@@ -116,17 +124,18 @@ class Patterns:
                 return self._where(before, step, x)
             case Top():
                 return self._top(before, step, x)
+        raise TypeError(step)
 
     def _follow(self, before: Plan, step: Follow, x: str) -> str:
         if not step.path:
             return self.members(before, x)
         start = self.variable()
         if step.repeat:
-            path = "/".join("^" * edge.inverse + _predicate(edge) for edge in step.path)
+            path = "/".join("^" * edge.inverse + predicate(edge, self._survey) for edge in step.path)
             return f"{self.members(before, start, held=False)} {start} ({path})+ {x} ."
         if len(step.path) > 1:  # a set after each edge, so that two hubs never multiply
             before = before.then(Follow(step.path[:-1]))
-        return f"{self.members(before, start, held=False)} {triple(start, step.path[-1], x)}"
+        return f"{self.members(before, start, held=False)} {triple(start, step.path[-1], x, self._survey)}"
 
     def _where(self, before: Plan, step: Where, x: str) -> str:
         test = step.test
@@ -144,8 +153,7 @@ class Patterns:
                 return f"{pattern} FILTER({comparison(value, operator, bounds)})"
             case Contains(text):
                 label = self.variable()
-                bare = f'REPLACE(REPLACE(STR({end}), "^.*[/#:]", ""), "_|%20", " ")'
-                name = f"IF(isLiteral({end}), STR({end}), COALESCE(STR({label}), {bare}))"
+                name = f"IF(isLiteral({end}), STR({end}), COALESCE(STR({label}), {bare_name(end)}))"
                 holds = f"CONTAINS(LCASE({name}), {string(text.lower())})"
                 named = f"(!isLiteral({end}) || {value.is_text()})"
                 return f"{pattern} {self.labelled(end, label)} FILTER({named} && {holds})"
@@ -159,18 +167,5 @@ class Patterns:
         cut = f"{{ SELECT ({worst}({other_key}) AS {last}) {{ {{ {best} }} }} }}"
         return f"{cut} {self.ranks(before, top, x, key)} FILTER({key} {sign} {last})"
 
-    def _typed(self, x: str, kind: str) -> str:
-        return f"{x} {self.any_of(self._survey.with_role(Role.TYPE))} {kind} ."
-
     def _spelt(self, terms: tuple[Term, ...]) -> list[str]:
         return [one for term in terms for one in spellings(term, self._survey)]
-
-
-def triple(start: str, edge: Edge, end: str) -> str:
-    subject, target = (end, start) if edge.inverse else (start, end)
-    return f"{subject} {_predicate(edge)} {target} ."
-
-
-def _predicate(edge: Edge) -> str:
-    """A triple has no qualifiers."""
-    return NOTHING if edge.qualifier else iri(edge.relation)

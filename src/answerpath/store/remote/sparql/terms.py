@@ -62,6 +62,11 @@ def listed(variable: str, spelt: Iterable[str]) -> str:
     return f"VALUES {variable} {{ {' '.join(dict.fromkeys(spelt)) or NOTHING} }}"
 
 
+def bare_name(variable: str) -> str:
+    """The name of an entity that has no label."""
+    return f'COALESCE(REPLACE(REPLACE(STR({variable}), "^.*[/#:]", ""), "_|%20", " "), "")'
+
+
 class SparqlValue:
     """A `comparisons.Value`."""
 
@@ -111,6 +116,12 @@ class SparqlValue:
             return self.number
         fraction = f'<{XSD}decimal>(CONCAT("0.", REPLACE({self._rest}, "[^0-9]", ""), "0"))'
         return f"IF({self.is_number}, {self.number}, {self.year} + {fraction})"
+
+    def kind(self) -> str:
+        kind = f"IF({self.is_text()}, {Kind.TEXT:d}, {Kind.BOOLEAN:d})"
+        kind = f"IF({self._is_date()}, {Kind.DATE:d}, {kind})" if self._dates else kind
+        kind = f"IF({self.is_number}, {Kind.NUMBER:d}, {kind})"
+        return f"IF(isLiteral({self._variable}), {kind}, {Kind.ENTITY:d})"
 
     def is_text(self) -> str:
         others = [iri(datatype) for datatype in self._survey.datatypes if kind_of(datatype) != Kind.TEXT]
