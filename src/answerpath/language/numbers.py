@@ -18,7 +18,15 @@ GROUP_WORDS = {"dozen": 12, "duo": 2, "trio": 3, "quartet": 4}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _OTHER_WORDS = {word: place for place, word in enumerate(_ORDINALS.split(), 1)}
 _OTHER_WORDS |= {"no": 0, "none": 0, "a": 1, "an": 1, "single": 1, "once": 1, "twice": 2, "thrice": 3}
-_OTHER_WORDS |= {"both": 2, "couple": 2, "double": 2, "triple": 3, "hundred": 100, "thousand": 1000}
+_OTHER_WORDS |= {
+    "both": 2,
+    "runner": 2,
+    "couple": 2,
+    "double": 2,
+    "triple": 3,
+    "hundred": 100,
+    "thousand": 1000,
+}
 SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "mn": 10**6, "million": 10**6, "b": 10**9, "bn": 10**9}
 SCALES |= {"billion": 10**9, "t": 10**12, "tn": 10**12, "trillion": 10**12}
 _SPOKEN_SCALES = SCALES | {"dozen": 12, "hundred": 100, "mio": 10**6}  # in a cell, `2 dozen` stays text
@@ -141,13 +149,13 @@ def read_amount(text: str) -> Amount | None:
     """The one number in a few words that are known to hold one: `top five`, `twenty-one`, `2nd`, `twice`."""
     text = re.sub(r"(?i)(?<=[a-z]{2}ty)-(?=[a-z])", " ", text)
     text = re.sub(r"(?i)(?<=teen)th\b|(?<=ty )(?:" + _ORDINALS.replace(" ", "|") + r")\b", _counting, text)
-    first, *others = list(find_numbers(text.replace("tieth", "ty   "))) or [None]
-    if first is None:
+    if not (found := list(find_numbers(text.replace("tieth", "ty   ")))):
         words = [word for word in re.finditer(r"\w+", text) if word[0].lower() in (*_OTHER_WORDS, "half")]
         word = next(
             (word for word in words if word[0].lower() not in ("a", "an")), words[0] if words else None
         )
         return word and Amount(*word.span(), Decimal(_OTHER_WORDS.get(word[0].lower(), "0.5")), "", True)
+    first, *others = found
     for later in others:  # `two hundred and fifty`
         spoken = text[later.start].isalpha() and text[first.end : later.start].strip() in ("", "and")
         if not spoken or first.value % 10:

@@ -16,6 +16,7 @@ _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
 _SPAN = "|".join(_MONTHS_IN | _DAYS_IN)
 _STEPS = {"last": -1, "previous": -1, "prior": -1, "this": 0, "current": 0, "next": 1}
 _DAYS = {"yesterday": -1, "today": 0, "now": 0, "tomorrow": 1}
+_DAY_OF_MONTH = re.compile(r"\d\d?[a-z]{0,2} (?:of )?[a-z]+|[a-z]+\.? \d\d?[a-z]{0,2}", re.IGNORECASE)
 _FILLER = re.compile(r"^(?:(?:in|on|during|over|within|for|of|the|(?:year|month)(?= (?!to )))\s+)+", re.I)
 
 
@@ -44,9 +45,13 @@ class Season(NamedTuple):
 
 
 def read_period(text: str, today: date) -> Period | Season | None:
-    """None unless the whole text names one. A week starts on Monday, and `last 30 days` includes today."""
+    """None unless the whole text names one.
+
+    A week starts on Monday, `last 30 days` includes today, and `1 March` is of this year.
+    """
     text = _FILLER.sub("", text.strip())
-    if (dated := read_date(text)) and len(keys := {key for key in dated[:2] if key}) == 1:
+    dated = read_date(text) or (read_date(f"{text} {today.year}") if _DAY_OF_MONTH.fullmatch(text) else None)
+    if dated and len(keys := {key for key in dated[:2] if key}) == 1:
         return period_of(keys.pop())
     try:
         words = fold(text)

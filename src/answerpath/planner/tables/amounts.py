@@ -4,13 +4,19 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from answerpath.core.plan import Constant
+from answerpath.core.plan import Arithmetic, Call, Constant, Convert
+from answerpath.core.plan.expressions import Sign
 from answerpath.core.terms import Kind, Term, number_key
 from answerpath.language.names import fold
 from answerpath.language.numbers import SCALES, read_amount
 from answerpath.language.units import CURRENCY, Unit, leading_unit, read_unit
-from answerpath.planner.tables.operands import Operand, Unresolved
+from answerpath.planner.tables.operands import Operand, Unresolved, units_told
 
+_Steps = tuple[tuple[Sign, int], ...]
+_TEMPERATURES: dict[tuple[str, str], _Steps] = {
+    ("celsius", "fahrenheit"): (("*", 9), ("/", 5), ("+", 32)),
+    ("fahrenheit", "celsius"): (("-", 32), ("*", 5), ("/", 9)),
+}
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b", re.IGNORECASE)
 
 
@@ -55,6 +61,30 @@ def amount_for(operand: Operand, text: str, cells: Iterable[str] = ()) -> Consta
     return number(_without_unit(operand, text, value, unit, list(cells)))
 
 
+def converted(operand: Operand, text: str) -> Operand:
+    """In the unit that the words name."""
+    unit, expression = read_unit(text.removeprefix("in ")), operand.expression
+    known = [own] if (own := read_unit(operand.unit)) else units_told(operand.heading)
+    steps = next(filter(None, (unit and _conversion(one, unit) for one in known)), None)
+    if unit and operand.unit and (steps is None or (own and own.dimension == unit.dimension)):
+        return Operand(Convert(expression, unit.symbol), "number", unit.symbol)
+    if not steps:
+        raise Unresolved(
+            text, operand.heading, reason=f"There is no known way to put {operand.heading} in “{text}”."
+        )
+    expression = Call("number", (expression,)) if operand.unit else expression
+    for sign, amount in steps:
+        expression = expression if amount == 1 else Arithmetic(sign, expression, number(amount))
+    return Operand(expression, "number", part=text)
+
+
+def _conversion(old: Unit, new: Unit) -> _Steps | None:
+    ratio = old.factor / new.factor
+    if old.dimension == new.dimension:
+        return ("*", ratio.numerator), ("/", ratio.denominator)
+    return _TEMPERATURES.get((old.dimension, new.dimension))
+
+
 def _without_unit(operand: Operand, text: str, value: Decimal, unit: Unit, cells: list[str]) -> Decimal:
     """Where no unit is declared, the heading or the cells may still tell it."""
     if unit.dimension == "share":
@@ -62,9 +92,7 @@ def _without_unit(operand: Operand, text: str, value: Decimal, unit: Unit, cells
         return value / 100 if sizes and max(sizes) <= 1 and any(size % 1 for size in sizes) else value
     if re.fullmatch(CURRENCY, unit.symbol):
         return value
-    heading = fold(operand.heading).split()
-    told = {read_unit("years" if word == "age" else word) for word in heading if len(word) > 2}
-    told |= {found[1] for cell in cells if (found := written(cell))}
+    told = {*units_told(operand.heading), *(found[1] for cell in cells if (found := written(cell)))}
     alike = [other for other in told if other and other.dimension == unit.dimension]
     if len(alike) != 1:
         reason = f"The unit of {operand.heading} is not known, so it cannot be compared with “{text}”."

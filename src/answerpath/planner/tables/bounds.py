@@ -2,17 +2,19 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
+from typing import Any
 
 from answerpath.core.plan import Between, Call, Column, Comparison, Constant, forms
 from answerpath.core.terms import Kind, Term
 from answerpath.language.dates import ENGLISH_MONTHS, find_dates, read_date
 from answerpath.language.periods import WEEKDAYS, Period, Season, period_of, read_season
-from answerpath.planner.tables.amounts import number
+from answerpath.planner.tables.amounts import number, written
 from answerpath.planner.tables.operands import Operand, Resolved
 
-_TESTS: dict[str, Callable[[int, int], bool]] = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt, "<=": operator.le, "=": operator.eq, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
 
 
@@ -48,6 +50,26 @@ def during(sign: Comparison, operand: Operand, period: Period | Season) -> Resol
         sign = "="
     said = f"{'on' if period.first == period.last else 'in'} {first}" if (sign, first) == ("=", last) else ""
     return ranged(sign, operand, Constant(Term(first, Kind.DATE)), Constant(Term(last, Kind.DATE)), said)
+
+
+def seconds(text: str) -> Decimal | None:
+    """A length of time as a stopwatch shows it: `6:47`, `1:02.50`, `2:08:15`."""
+    if not re.fullmatch(r"\d{1,3}(?::[0-5]\d){1,2}(?:\.\d+)?", text := text.strip()):
+        return None
+    return sum(
+        (Decimal(part) * 60**place for place, part in enumerate(reversed(text.split(":")))), Decimal(0)
+    )
+
+
+def timed(sign: Comparison, cells: Mapping[Term, str], text: str) -> tuple[Term, ...] | None:
+    """The cells that pass, if they are mostly such times and the words are one, or minutes or seconds."""
+    times = {term: time for term, cell in cells.items() if (time := seconds(cell)) is not None}
+    bound, (value, unit, _) = seconds(text), written(text) or (0, None, "")
+    if bound is None and unit and unit.symbol in ("s", "min"):
+        bound = Decimal(value) * unit.factor.numerator
+    if bound is None or 2 * len(times) <= len(cells):
+        return None
+    return tuple(term for term, time in times.items() if _TESTS[sign](time, bound))
 
 
 def readings(sign: Comparison, cell: str, period: Period | Season) -> Iterator[bool]:

@@ -59,7 +59,7 @@ class Catalog:
         if column.item not in self._values:
             plan = Plan(Instances(column.item.table), (Follow((column.edge,)),))
             result = self.graph.run([plan], 0)[0] if self.graph.explore([plan])[0].size <= _KEPT else None
-            self._values[column.item] = result and dict(zip(result.terms, result.names, strict=True))
+            self._values[column.item] = dict(zip(result.terms, result.names, strict=True)) if result else None
         return self._values[column.item]
 
     def key(self, id: str) -> ColumnInfo | None:

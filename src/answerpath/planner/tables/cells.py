@@ -44,7 +44,8 @@ class Cells:
         headings = fold(f"the a an {spaced(column.name)} {spaced(self._catalog.names()[column.item.table])}")
         spare = {form for word in headings.split() for form in (word, f"{word}s", *singulars(word))}
         bare = " ".join(word for word in fold(re.sub(r"['’]s\b", "", text)).split() if word not in spare)
-        forms = {fold(form) for one in (phrase, bare) if one for form in self._finder.forms(one)}
+        code = re.sub(r"(?<=[A-Z\d])s$", "", text)  # `P1s`, `TVs`
+        forms = {fold(form) for one in (phrase, bare, fold(code)) if one for form in self._finder.forms(one)}
         values = self._candidates(column, [phrase, *sorted(forms)], loose=False)
         joined = {form.replace(" ", "") for form in forms}
         alias = fold(self._finder.aliases.get(phrase, phrase))

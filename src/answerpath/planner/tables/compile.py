@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import partial, reduce
 from math import prod
 from typing import NamedTuple
 
@@ -25,13 +26,12 @@ from answerpath.planner.tables.joins import Joins
 from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.operands import Lacking, Operand, Unresolved
 from answerpath.planner.tables.query import (
-    AGGREGATES,
     SET_OPERATIONS,
     Query,
     aggregates_in,
     aligned,
+    bare_columns,
     conjuncts,
-    item_of,
     node,
     own_parts,
     read_query,
@@ -99,7 +99,11 @@ class _Compiler:
 
     def whole(self, sketch: Sketch) -> tuple[Plan, tuple[Premise, ...]]:
         query = read_query(sketch, self._catalog)
+        asked = [part for part in query.shown if isinstance(part, Node) and part.operator == "whether"]
+        self.context.resolver.asks_whether = len(asked) == len(query.shown)
         match query.shown:
+            case () if len(sketch) == len(query.where) + 1 and not tables_in(*sketch):
+                return self.whole((node("show", node("whether", reduce(partial(node, "and"), query.where))),))
             case ():
                 named = [condition for condition in query.where if self._names_a_row(condition)]
                 tests = [condition for condition in query.where if condition not in named[:1]]
@@ -137,7 +141,7 @@ class _Compiler:
             return
         ways = Joins(self._catalog, tables_in(*named, *tests)).ways(tables[0])
         tests = [test for test in tests if test.operator not in ("missing", "known", "not", "or")]
-        for value in dict.fromkeys(part for test in tests for part in _cells(test)):
+        for value in dict.fromkeys(part for test in tests for part in bare_columns(test)):
             if not any(join.fans_out and not join.link for join in ways[tables_in(value)[0]]):
                 sketch = (node("show", value), *(node("where", one) for one in named))
                 yield Premise(self._plan(sketch)[0], self.narrator.phrase(sketch))
@@ -183,7 +187,7 @@ class _Compiler:
         plan, last = self._inner(own)
         if plan.end and not isinstance(plan.end, Table):
             raise SketchError(f"{operations[0].operator} needs rows, and this query gives a single figure")
-        steps = [*plan.steps, *([plan.end] if plan.end else [])]
+        steps = [*plan.steps, *([plan.end] if isinstance(plan.end, Table) else [])]
         for operation, second in zip(operations, others, strict=True):
             is_union = operation.operator == "union"
             steps.append(
@@ -196,12 +200,3 @@ def _sketch_in(query: Part) -> Sketch:
     assert isinstance(query, Node)
     assert isinstance(query.arguments[0], tuple)
     return query.arguments[0]
-
-
-def _cells(part: Part) -> Iterator[Part]:
-    """The columns that a part reads, outside any aggregate."""
-    if (item := item_of(part)) and item.column:
-        yield part
-    elif isinstance(part, Node) and part.operator not in AGGREGATES:
-        for inner in part.arguments:
-            yield from _cells(inner)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from answerpath.core.plan import Column, Comparison, Condition, Expression, Path
 from answerpath.core.plan.spelling import listed
 from answerpath.core.terms import Term
-from answerpath.language.names import spaced
+from answerpath.language.names import fold, spaced
+from answerpath.language.units import Unit, read_unit
 from answerpath.planner.tables.schema import ColumnInfo, ColumnKind
 from answerpath.planner.tables.sketch import SketchError
 
@@ -34,6 +35,14 @@ def cell_of(row: Path, column: ColumnInfo) -> Operand:
     return Operand(Column((*row, column.edge)), column.kind, column.unit, column, row, column.target)
 
 
+def units_told(heading: str) -> list[Unit]:
+    """The units that a heading mentions anywhere, for where the question has one of their dimension."""
+    words = fold(heading).split()
+    spellings = ["".join(words), *(word for word in words if len(word) > 2), *["years"] * ("age" in words)]
+    spellings += [f"°{word}" for word in words[1:][-1:]]
+    return list(dict.fromkeys(filter(None, map(read_unit, spellings))))
+
+
 class Resolved(NamedTuple):
     """`said` is what the words were taken for, and `sign` how that is compared: `since` changes it."""
 
@@ -44,7 +53,7 @@ class Resolved(NamedTuple):
     among: tuple[Operand, tuple[Term, ...]] | None = None  # if that is all that the condition tests
 
 
-class Unresolved(SketchError):  # noqa: N818
+class Unresolved(SketchError):
     """Some words are no value of what they are compared with. `near` are values that are like them."""
 
     def __init__(self, words: str, column: str, near: Sequence[str] = (), reason: str = "") -> None:
@@ -53,7 +62,7 @@ class Unresolved(SketchError):  # noqa: N818
         self.words, self.column, self.near = words, column, tuple(near)
 
 
-class Lacking(SketchError):  # noqa: N818
+class Lacking(SketchError):
     """The question asks for something that no column holds."""
 
     def __init__(self, words: str) -> None:

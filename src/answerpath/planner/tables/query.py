@@ -59,6 +59,15 @@ def item_of(part: Part) -> Item | None:
     return part if isinstance(part, Item) else None
 
 
+def bare_columns(*parts: Part) -> Iterator[Part]:
+    """The columns that the parts read outside any aggregate."""
+    for part in parts:
+        if (item := item_of(part)) and item.column:
+            yield part
+        elif isinstance(part, Node) and part.operator not in AGGREGATES:
+            yield from bare_columns(*part.arguments)
+
+
 def row_of(part: Part) -> Part | None:
     """The row that a column is of."""
     if isinstance(part, Node) and part.operator == "via":
@@ -69,7 +78,7 @@ def row_of(part: Part) -> Part | None:
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """`where` holds of rows, and `having` of groups. With aggregates and no `keys`, all rows are one group."""
+    """`where` holds of rows, `having` of groups. With aggregates and no `keys`, all rows are one group."""
 
     clauses: Sketch
     shown: tuple[Part, ...]
@@ -92,10 +101,27 @@ class Query:
     @property
     def is_of_groups(self) -> bool:
         """Whether it gives one row about the groups: how many there are, or the average of their totals."""
-        if not self.keys or self.plain or not (own := aggregates_in(*self.shown)):
+        if (
+            not self.keys
+            or self.plain
+            or any(bare_columns(*self.shown))
+            or not (own := aggregates_in(*self.shown))
+        ):
             return False
         nested = any(aggregates_in(*a.arguments) for a in own if a.operator not in ("only", "percent"))
         return nested or not self.all("group") or all(_counts_keys(a, self.keys) for a in own)
+
+
+def _with_extreme(shown: list[Part], groups: list[Part], catalog: Catalog) -> tuple[list[Part], list[Node]]:
+    """`show max(x); show name` asks for the row that has the maximum, in each group if there are any."""
+    match aggregates_in(*shown):
+        case [Node("min" | "max" as operator, (value,)) as extreme] if extreme in shown and item_of(value):
+            others = [part for part in shown if part != extreme]
+            own = [part for part in others if part not in groups and row_of(part) not in groups]
+            alone = shown[0] == extreme and identifies(others, row_of(value), catalog, unique=True)
+            if (own and len(groups) == 1 and item_of(groups[0])) or (alone and not groups):
+                return [*others, value], [node("highest" if operator == "max" else "lowest", value)]
+    return shown, []
 
 
 def _counts_keys(aggregate: Node, keys: Sequence[Part]) -> bool:
@@ -109,17 +135,17 @@ def read_query(sketch: Sketch, catalog: Catalog) -> Query:
     shown = [one for part in arguments("show") for one in _spread(part, catalog)]
     if bool(shown) == any(clause.operator == "exists" for clause in sketch):
         raise SketchError("a sketch must either show something or ask whether it exists")
+    if not shown and not (arguments("where") or arguments("with")):
+        raise SketchError("it does not say what should exist")
     groups, sorts = arguments("group"), [clause for clause in sketch if clause.operator in SORTS]
     conditions = [one for part in arguments("where") for one in conjuncts(part)]
     conditions = [_against_all(condition, groups) for condition in conditions]
     where, having = ([c for c in conditions if bool(aggregates_in(c)) == wanted] for wanted in (False, True))
-    match shown:
-        case [Node("min" | "max" as extreme, (value,)), *others] if not (
-            groups or sorts or having or aggregates_in(*others)
-        ) and identifies(others, row_of(value), catalog, unique=True):
-            shown, sorts = [*others, value], [node("highest" if extreme == "max" else "lowest", value)]
+    groups = [_as_row(key, catalog) for key in groups]
+    if not (sorts or having):
+        shown, sorts = _with_extreme(shown, groups, catalog)
     query = Query(sketch, tuple(dict.fromkeys(shown)), tuple(where), tuple(having), tuple(sorts), ())
-    keys = [_as_row(key, catalog) for key in groups] or _default_keys(query, catalog)
+    keys = groups or _default_keys(query, catalog)
     return Query(sketch, query.shown, query.where, query.having, query.sorts, tuple(dict.fromkeys(keys)))
 
 
@@ -180,6 +206,8 @@ def _default_keys(query: Query, catalog: Catalog) -> list[Part]:
     if not query.aggregates:
         return []
     over = {row_of(p) or Item(t) for a in query.aggregates for p in _ranges(a) for t in tables_in(p)}
+    if not query.plain and (bare := [row for part in bare_columns(*query.shown) if (row := row_of(part))]):
+        return bare  # `the target less the sum of the gifts`
     if not query.plain:  # `how many customers have more than three orders`
         own = (
             tables_in(*map(counted, aggregates_in(*query.shown))) if query.shown else tables_in(*query.where)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, TypeVar, cast
 
 from answerpath.core.plan import (
     Aggregation,
@@ -17,7 +17,6 @@ from answerpath.core.plan import (
     Comparison,
     Condition,
     Constant,
-    Convert,
     Expression,
     Path,
     Plan,
@@ -30,7 +29,7 @@ from answerpath.core.plan.expressions import Function, Sign
 from answerpath.core.terms import Kind, Term
 from answerpath.language.periods import Period, read_period
 from answerpath.language.units import read_unit
-from answerpath.planner.tables.amounts import number, written
+from answerpath.planner.tables.amounts import converted, number, written
 from answerpath.planner.tables.joins import Join, Joins, along, backwards
 from answerpath.planner.tables.operands import Operand, Resolved, Unresolved, cell_of
 from answerpath.planner.tables.query import (
@@ -51,6 +50,7 @@ FUNCTIONS: dict[str, Function] = {"sum": "sum", "average": "average", "median": 
 FUNCTIONS |= {"min": "minimum", "max": "maximum", "count": "count", "count_distinct": "count"}
 _MATCHES: dict[str, Literal["contains", "starts with", "ends with"]]
 _MATCHES = {"contains": "contains", "starts": "starts with", "ends": "ends with"}
+_E = TypeVar("_E", bound=Expression)
 _CALENDAR = ("quarter", "month", "week", "day")
 
 
@@ -91,7 +91,7 @@ class Scope:
             case Node(operator, (left, right)) if operator in _ARITHMETIC:
                 return self._arithmetic(operator, left, right)
             case Node("convert", (value, Words(text))):
-                return self._converted(self.measure(value), unquoted(text))
+                return converted(self.measure(value), unquoted(text))
             case Node("whether", (condition,)):
                 return Operand(self.condition(condition), "truth")
             case Node("query", (tuple() as sketch,)):
@@ -227,6 +227,8 @@ class Scope:
     def _arithmetic(self, operator: str, first: Part, second: Part) -> Operand:
         left, right = self.measure(first), self.measure(second)
         sign = _ARITHMETIC[operator]
+        if sign == "*" and tables_in(first) and tables_in(second):
+            left, right = _timeless(left), _timeless(right)
         expression: Expression = Arithmetic(sign, left.expression, right.expression)
         expression = Call("absolute", (expression,)) if operator == "gap" else expression
         if "date" in (left.kind, right.kind):
@@ -235,23 +237,9 @@ class Scope:
         unit = (left.unit or right.unit) if sign in "+-" else "" if right.unit else left.unit
         return Operand(expression, "number", unit, part="" if unit else f"{left.heading} {right.heading}")
 
-    def _converted(self, operand: Operand, text: str) -> Operand:
-        unit = read_unit(text.removeprefix("in "))
-        if unit and operand.unit:
-            return Operand(Convert(operand.expression, unit.symbol), "number", unit.symbol)
-        told = (read_unit(word) for word in operand.heading.split() if len(word) > 2)
-        if not unit or not (own := next((o for o in told if o and o.dimension == unit.dimension), None)):
-            reason = f"There is no known way to put {operand.heading} in “{text}”."
-            raise Unresolved(text, operand.heading, reason=reason)
-        ratio, expression = own.factor / unit.factor, operand.expression
-        steps: tuple[tuple[Sign, int], ...] = (("*", ratio.numerator), ("/", ratio.denominator))
-        for sign, factor in steps:
-            expression = expression if factor == 1 else Arithmetic(sign, expression, number(factor))
-        return Operand(expression, "number", part=text)
-
     def _dated(self, part: Part) -> Operand:
         operand = self.measure(part)
-        if operand.kind == "date" or operand.kind == "number":
+        if operand.kind in ("date", "number"):
             return operand
         raise SketchError(f"{operand.heading} holds no dates")
 
@@ -295,6 +283,16 @@ class Scope:
         return found.condition
 
 
+def _timeless(operand: Operand) -> Operand:
+    """Hours times another column, which is a rate, are no longer hours."""
+    unit = read_unit(operand.unit)
+    return (
+        Operand(Call("number", (operand.expression,)), "number")
+        if unit and unit.dimension == "time"
+        else operand
+    )
+
+
 def _through(link: Part, part: Part) -> Part:
     return node("via", link, part) if tables_in(part) else part
 
@@ -306,6 +304,13 @@ def _bound(condition: Condition) -> tuple[Expression, Expression] | None:
         case Compared(_, left, right):
             return left, right
     return None
+
+
+def seen_from(start: Path, expression: _E) -> _E:
+    """The same of the row that a path leads to."""
+    if isinstance(expression, Column | Where):
+        return cast(_E, replace(expression, path=(*start, *expression.path)))
+    return expression.rewritten(lambda part: seen_from(start, part) if isinstance(part, Expression) else part)
 
 
 def paths_in(expression: Expression) -> Iterator[Path]:

@@ -49,7 +49,7 @@ from answerpath.planner.tables.query import (
     row_of,
     tables_in,
 )
-from answerpath.planner.tables.scope import Context, Scope, paths_in
+from answerpath.planner.tables.scope import Context, Scope, paths_in, seen_from
 from answerpath.planner.tables.sketch import Item, Node, Part, SketchError, Words
 
 _REPEATS_HARMLESS = ("min", "max", "count_distinct")
@@ -82,24 +82,30 @@ class Select:
         plain = [scope.value(part).expression for part in query.plain]
         plain += [scope.value(s.arguments[0]).expression for s in query.sorts if not aggregates_in(s)]
         needed = dict(scope.required)
-        shown = [self._shown(scope, part) for part in self._arranged()] if not query.is_of_groups else []
+        shown = [] if query.is_of_groups else [self._shown(scope, part) for part in self._arranged()]
         having = [forms.keeping(scope.condition(condition)) for condition in query.having]
         order = list(self._order(scope))
         filters = scope.filters
+        if self._is_best_of_each():
+            best = _best_of_each(scope, keys[0], scope.measure(query.sorts[0].arguments[0]), query.sorts[0])
+            steps = [*self._filters(scope, filters, plain), *self._sieves(scope), best]
+            rows = Plan(Instances(scope.root), tuple(steps))
+            columns = [*(key for key in keys if key not in plain), *(one.expression for one in shown)]
+            return self._ended(scope, rows, columns, []), shown[-1]
         if self._keeps_empty():
             tallied = scope.fans(*(scope.value(a).expression for a in query.aggregates))
             filters = [one for one in filters if not tallied & scope.fans(one)]
-            scope.required = {way: used for way, used in needed.items() if _path(way) not in tallied}
             scope.required = {
-                w: u for w, u in scope.required.items() if not scope.fans(Column(_path(w))) & tallied
+                way: used for way, used in needed.items() if not scope.fans(Column(_path(way))) & tallied
             }
         steps = [*self._filters(scope, filters, [*keys, *plain]), *self._sieves(scope)]
         steps += [
             Shift("next" if c.operator == "next" else "previous") for c in query.all("next", "previous")
         ]
-        grouped = bool(keys) and not (keys == [Column(())] and query.aggregates)
-        if keys and not (query.aggregates or query.is_of_groups):
-            grouped = keys != [Column(())]
+        if query.all("next", "previous"):  # what came after Rome is not a second row of Rome
+            same = [c for c in query.where if c.operator == "eq" and c.arguments[0] in query.shown]
+            steps += [forms.keeping(negation(scope.condition(condition))) for condition in same]
+        grouped = keys not in ([], [Column(())])
         if having and not keys:
             raise SketchError("a condition on an aggregate needs something to group by")
         rows = Plan(Instances(scope.root), (*steps, *[Group(tuple(keys))] * grouped, *having, *order))
@@ -111,13 +117,19 @@ class Select:
 
     def _counted(self, aggregates: Sequence[Node]) -> list[str]:
         """The tables whose rows must each count once."""
-        inner = [counted(aggregate) for aggregate in aggregates]
-        inner = [one for a in inner for one in (isinstance(a, Node) and aggregates_in(*a.arguments)) or [a]]
-        inner = [one for one in map(counted, inner) if tables_in(one)]
+        inner = [one for aggregate in aggregates for one in _innermost(aggregate) if tables_in(one)]
         exact = [one for one in inner if not (isinstance(one, Node) and one.operator in _REPEATS_HARMLESS)]
         if not exact:
             return [self._joins.many_side(tables_in(*inner))] if inner else []
         return list(dict.fromkeys(self._joins.many_side(tables_in(one)) for one in exact))
+
+    def _is_best_of_each(self) -> bool:
+        query = self._query
+        ranked = [sort.operator for sort in query.sorts] in (["highest"], ["lowest"])
+        is_cut = any(_count(clause) > 1 for clause in query.all("first", "last", "nth"))
+        if ranked and query.keys and query.shown and not query.aggregates and (is_cut or len(query.keys) > 1):
+            raise SketchError("no plan ranks rows within groups, but for the best of each by one key")
+        return ranked and bool(query.keys and query.shown) and not query.aggregates
 
     def _keeps_empty(self) -> bool:
         """Whether a group that has none of what is counted must stay: it may pass, or has other figures."""
@@ -185,7 +197,7 @@ class Select:
         return scope.value(part)
 
     def _filters(self, scope: Scope, conditions: list[Condition], used: list[Expression]) -> Iterator[Step]:
-        """Conditions that go through a link to several rows stand together, so they are about one of those."""
+        """Conditions that go through a link to several rows stand together, to be about one of those."""
         shared = scope.fans(*used) & scope.fans(*conditions)
         each = [
             path for path in sorted(shared) if not any(_extends(other, path) for other in shared - {path})
@@ -230,7 +242,7 @@ class Select:
         query = self._query
         inner = [counted(aggregate) for aggregate in aggregates_in(*query.shown)]
         parts = query.plain or [a.arguments[0] if isinstance(a, Node) and a.arguments else a for a in inner]
-        rows = [row for row in map(row_of, parts) if row] or [Item(tables_in(*parts, *query.where)[0])]
+        rows = [row for row in map(row_of, parts) if row] or [Item(self._named[0])]
         for row in rows:
             if identifies(parts, row, self._catalog, unique=True):
                 return [row]
@@ -267,9 +279,9 @@ class Select:
             ranked = scope.measure(part)
             return ranked if ranked.kind == "number" and operand.column else replace(operand, kind="text")
         ranked, column = scope.measure(part), operand.column
-        if ranked.kind == "text" and column and operand.row == () and not column.is_name:
-            if self._context.resolver.cells.hold_dates(column):
-                return Operand(Call("position"), "number")
+        own = ranked.kind == "text" and operand.row == ()
+        if own and column and not column.is_name and self._context.resolver.cells.hold_dates(column):
+            return Operand(Call("position"), "number")
         return replace(ranked, kind="text") if ranked.kind == "truth" else ranked
 
     def _ended(self, scope: Scope, rows: Plan, columns: list[Expression], keys: list[Expression]) -> Plan:
@@ -282,13 +294,32 @@ class Select:
         is_listed &= not any(_count(clause) == 1 for clause in query.all("first", "last"))
         if len(columns) == 1 and columns == keys:
             return rows
-        if len(columns) == 1 and isinstance(column := columns[0], Column) and not (keys or is_joined):
-            if not (column.path and is_listed):
-                return Plan(rows.start, (*rows.steps, *forms.following(column.path)))
+        column = columns[0] if len(columns) == 1 and not (keys or is_joined) else None
+        if isinstance(column, Column) and not (column.path and is_listed):
+            return Plan(rows.start, (*rows.steps, *forms.following(column.path)))
         if len(columns) == 1 and query.all("distinct"):
             after.append(Distinct())
         table = Table(tuple(columns))
         return Plan(rows.start, (*rows.steps, table, *after)) if after else rows.ending(table)
+
+
+def _best_of_each(scope: Scope, key: Expression, value: Operand, sort: Node) -> Step:
+    """A row's fellows are reached through the key that they share."""
+    if not isinstance(key, Column) or not key.path or any(edge.qualifier for edge in key.path):
+        raise SketchError("the best of each group needs a column to group by")
+    *back, last = (edge.reversed() for edge in reversed(key.path))
+    fellows = (*key.path, *back, replace(last, type=scope.root))
+    where = seen_from(fellows, all_of(scope.filters)) if scope.filters else None
+    top = Aggregation(
+        "maximum" if sort.operator == "highest" else "minimum", seen_from(fellows, value.expression), where
+    )
+    return forms.keeping(forms.compared("=", value.expression, top))
+
+
+def _innermost(aggregate: Part) -> list[Part]:
+    own = counted(aggregate)
+    within = aggregates_in(*own.arguments) if isinstance(own, Node) else []
+    return [one for inner in within for one in _innermost(inner)] or [own]
 
 
 def _combined(other: Plan, negate: bool) -> Step:

@@ -11,7 +11,8 @@ from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, Words
 from answerpath.planner.variants import singulars
 
 _VALUES = {
-    "sum": "sum of {}", "average": "average {}", "median": "median {}", "min": "lowest {}", "max": "highest {}",
+    "sum": "sum of {}", "average": "average {}", "median": "median {}",
+    "min": "lowest {}", "max": "highest {}",
     "count_distinct": "number of different values of {}", "only": "{} where {}",
     "percent": "percentage of the {} where {}", "plus": "{} plus {}", "minus": "{} minus {}",
     "times": "{} times {}", "divide": "{} divided by {}", "gap": "difference between {} and {}",
@@ -28,7 +29,8 @@ _AMOUNTS = {"=": "", "!=": "not ", ">": "more than ", ">=": "at least ", "<": "l
 _TIMES = _AMOUNTS | {">": "after ", ">=": "no earlier than ", "<": "before ", "<=": "no later than "}
 _CLAUSES = {
     "also": "that also have a row where {}", "never": "leaving out those with any row where {}",
-    "without": "leaving out those with any {}", "next": "taking the row after", "previous": "taking the row before",
+    "without": "leaving out those with any {}",
+    "next": "taking the row after", "previous": "taking the row before",
     "ascending": "sorted by {}", "descending": "sorted by {}, highest first",
     "first": "keeping the first {}", "last": "keeping the last {}", "nth": "keeping those in place {}",
     "intersect": "that are also among {}", "except": "except {}", "union": "together with {}",
@@ -47,7 +49,7 @@ class Narrator:
 
     def phrase(self, sketch: Sketch) -> str:
         query = read_query(sketch, self._catalog)
-        tables = tables_in(*query.aggregates, *query.shown, *query.where, *query.all("with"))
+        tables = tables_in(*aggregates_in(*query.shown), *query.shown, *query.where, *query.all("with"))
         home = tables[0] if tables else ""
         pieces = [self._head(query, home)]
         pieces += [f"that have {self._say(clause.arguments[0], '')}" for clause in query.all("with")]
@@ -65,10 +67,11 @@ class Narrator:
 
     def _head(self, query: Query, home: str) -> str:
         if not query.shown:
-            return f"whether there are any {self._table(home)}"
+            return f"whether there are any {self._table(home)}" if home else "whether there is a case"
         figures = [part for part in query.shown if aggregates_in(part)]
         shown = figures if query.keys and figures else query.shown
         head = listed([self._say(part, home) for part in shown])
+        head = f"result of {head}" if head.startswith("(") else head
         head = (
             head
             if head.startswith(("whether", "the "))
@@ -135,5 +138,5 @@ class Narrator:
 
 def _singular(noun: str) -> str:
     """The form whose plural is the noun, by the regular rules."""
-    forms = [form for form in singulars(noun) if plural(form) == noun]
+    forms = [form for form in singulars(noun) if noun in (plural(form), f"{form}s")]
     return forms[-1 if noun.endswith(("ies", "sses", "ches", "shes", "xes")) else 0] if forms else noun

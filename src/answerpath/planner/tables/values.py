@@ -14,7 +14,7 @@ from answerpath.language.names import fold
 from answerpath.language.periods import Period, Season, read_period
 from answerpath.models.encoder import Encoder
 from answerpath.planner.tables.amounts import amount_for, number
-from answerpath.planner.tables.bounds import against, during, ranged, readings
+from answerpath.planner.tables.bounds import against, during, ranged, readings, timed
 from answerpath.planner.tables.cells import MEANING, PART, VARIANT, Cells, Found
 from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.operands import Operand, Resolved, Unresolved, cell_of
@@ -30,6 +30,7 @@ _LEADS: dict[str, Comparison] = {"since": ">=", "after": ">", "before": "<", "un
 class Resolver:
     def __init__(self, finder: ValueFinder, today: date, encoder: Encoder) -> None:
         self.catalog, self.today, self.cells = finder.catalog, today, Cells(finder, encoder)
+        self.asks_whether = False  # then a value that no row has gives a no, unless it is to name a row
 
     def compare(self, sign: Comparison, operand: Operand, words: str) -> Resolved:
         """Raises `Unresolved`."""
@@ -109,11 +110,16 @@ class Resolver:
             end, found = next((run for run in runs if run[1]), (at + 1, None))
             if not found and len(pieces) > 1 and (whole := self._one(operand, text, guess=True)):
                 return [whole]
-            if not (found := found or self._one(operand, unquoted(pieces[at]), guess=True)):
-                raise self._unresolved(operand, unquoted(pieces[at]))
-            items.append(found)
+            piece = unquoted(pieces[at])
+            items.append(found or self._one(operand, piece, guess=True) or self._absent(operand, piece))
             at = end + 1
         return items
+
+    def _absent(self, operand: Operand, text: str) -> Resolved:
+        column = operand.column
+        if not (self.asks_whether and column and operand.kind == "text") or column.is_name or column.is_key:
+            raise self._unresolved(operand, text)
+        return _equal(operand, Found({Term(text, Kind.TEXT): text}, MEANING))
 
     def _one(self, operand: Operand, text: str, guess: bool) -> Resolved | None:
         if not guess and operand.kind in ("number", "date") and (found := self._measured("=", operand, text)):
@@ -183,9 +189,12 @@ class Resolver:
         dated = is_text and column and period and self.cells.hold_dates(column)
         if column and period and dated and (found := self._written_dates(sign, operand, column, period)):
             return found
+        times = timed(sign, self.catalog.values(column) or {}, text) if is_text and column else None
+        if times is not None:
+            return Resolved(_one_of(operand, times), 1, text, sign)
         if isinstance(period, Season):
             named = period.part in fold(operand.heading) and operand.kind == "number"
-            return ranged(sign, operand, *map(number, period[1:]), text) if named else None
+            return ranged(sign, operand, number(period.first), number(period.last), text) if named else None
         if (operand := self.numeric(operand)).kind != "number":
             return None
         if period and not text.isdigit():
@@ -202,9 +211,10 @@ class Resolver:
     ) -> Resolved | None:
         """Text cells that hold a date among other words, or in a spelling that was left unread."""
         said = during(sign, operand, period).said
-        if sign == "=" and isinstance(period, Period) and (year := period.keys()[0]) == period.keys()[1][:4]:
-            if any(year in name for name in self.cells.sample(column).values()):
-                return Resolved(forms.contains(operand.expression, year), VARIANT, said)
+        first, last = period.keys() if isinstance(period, Period) else ("", "")
+        is_year = sign == "=" and first == last and first.isdigit()
+        if is_year and any(first in name for name in self.cells.sample(column).values()):
+            return Resolved(forms.contains(operand.expression, first), VARIANT, said)
         if (values := self.catalog.values(column)) is None:
             return None
         verdicts = {term: set(readings(sign, name, period)) for term, name in values.items()}
