@@ -120,6 +120,10 @@ class SetExecutor(ABC):
     def _through_rows(self, start: Start, steps: tuple[Step, ...]) -> Reached:
         """The set after steps, some of which since the last move are not plain."""
 
+    def examples(self, plan: Plan) -> Ints:
+        """Members from which to tell what a set is like. A server's graph gives only some."""
+        return self.reached(plan.start, plan.steps).nodes
+
     def among(self, plan: Plan | None) -> Ints | None:
         return None if plan is None else self.members(plan)
 
