@@ -169,7 +169,9 @@ def identifies(parts: Sequence[Part], row: Part | None, catalog: Catalog, unique
     )
     names = [column for column in columns if column.is_name]
     named = bool(names) and all(column.item in own for column in names)
-    named &= not unique or len(names) > 1 or any(column.is_unique for column in names)
+    is_shared = len(names) == 1 and not names[0].is_unique
+    if named and is_shared:  # namesakes are different things only if other rows refer to them
+        named = not unique and any(link.item.table != table.table for link in catalog.links_to(table.table))
     return named or table in own or any(column.is_key and column.item in own for column in columns)
 
 

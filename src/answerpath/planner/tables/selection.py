@@ -183,6 +183,8 @@ class Select:
         """A row's name is shown as the row, so that the answer is an entity."""
         operand, query = scope.value(part), self._query
         column = operand.column
+        if column and column.is_key and column.target and not self._as_values:
+            return self._context.resolver.keyed(operand)
         if not (column and column.is_name and operand.row is not None and item_of(part)) or self._as_values:
             return operand
         alone = sum(c.is_name for c in self._catalog.table(column.item.table).columns) == 1
