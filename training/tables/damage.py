@@ -45,7 +45,7 @@ def _named_words(example: Example, name: str) -> list[tuple[int, int]]:
 
 
 def _narrowed(example: Example, random: Random) -> Example:
-    """Fewer items cost less. Those that the question seems to name stay longest, as they are the hard ones."""
+    """Fewer items cost less. Those that the question seems to name stay longest: they are the hard ones."""
     wanted, room = needed(example), random.choice(_ITEMS)
     own = {item.table for item in wanted}
     tempting = {mention.item for mention in example.mentions}

@@ -287,7 +287,7 @@ def export(reader: Reader, writer: Writer, folder: Path) -> None:
 
 
 def _in_eight_bits(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Large matrices are stored as bytes with a scale for each column, and become floats as the model loads."""
+    """Large matrices are stored as bytes with a scale for each column, and become floats on loading."""
     graph, nodes = model.graph, []
     for node in graph.node:  # traces name files of the machine
         node.ClearField("doc_string")

@@ -1,4 +1,4 @@
-"""Train the network that writes sketches: `python -m training.tables.train`. A stopped run goes on where it was."""
+"""Train the network that writes sketches: `python -m training.tables.train`. A stopped run resumes."""
 
 import argparse
 import time

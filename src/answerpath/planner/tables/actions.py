@@ -72,7 +72,7 @@ def after(stack: Stack, choice: int, given: Input) -> Stack:
 
 
 def choices_of(sketch: Sketch, given: Input) -> tuple[list[int], list[int]]:
-    """The choices that write a sketch, and the slot of each. Raises `SketchError` if the input cannot say it."""
+    """The choices that write a sketch, and the slot of each. Raises `SketchError` if there are none."""
     choices, slots, stack = list(_choices(sketch, given, set())), [], START
     for place, choice in enumerate(choices):
         slots.append(stack[-1])

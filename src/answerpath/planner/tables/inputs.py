@@ -42,7 +42,7 @@ class Pair(IntEnum):
 
 PAIRS = len(Pair) + 2 * len(Match)
 FEATURES = (len(Role), 4, 3, 5, 4)
-"""How many values each has: role; match by name; match by value; shape, or part in the table; table's match."""
+"""How many values each has: role; match by name; by value; shape, or part in the table; its table's match."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,8 +100,8 @@ def input_for(question: str, tables: Sequence[TableInfo], mentions: Sequence[Val
     for place, (table, column) in enumerate(columns, first):
         features[place, 0] = Role[column.kind.upper()] if column else Role.TABLE
         features[place, 3] = (
-            column and (1 if column.is_key else 2 if column.is_name else 3 * column.many) or 0
-        )
+            column and (1 if column.is_key else 2 if column.is_name else 3 * column.many)
+        ) or 0
         features[place, 4] = features[first + places[Item(table.id)], 1]
     pairs = np.full((len(features), len(features)), Pair.WORDS, np.int64)
     matches = np.zeros((first, len(items)), np.int64)

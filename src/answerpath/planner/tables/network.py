@@ -1,4 +1,4 @@
-"""The trained network, and the beam search that writes sketches with it. `training/tables` builds its weights.
+"""The network, and the beam search that writes sketches with it. `training/tables` builds its weights.
 
 `read` is the first two layers of the encoder, as they came: it takes the question, and each name, alone.
 `encode` takes them all together, and `decode` makes one choice for each sketch in the beam.
@@ -38,7 +38,7 @@ class Scored(NamedTuple):
 
 
 def pieces_of(words: Sequence[str], tokenize: Tokenize) -> tuple[list[int], list[int]]:
-    """The word pieces of a text between its two marks, and the word of each, counting from 1. A mark's is 0."""
+    """A text's word pieces between two marks, and the word of each, counting from 1. A mark's is 0."""
     pieces = [(tokenize(word) or [_UNKNOWN])[:_WORD_PIECES] for word in words]
     owners = [number for number, some in enumerate(pieces, 1) for _ in some]
     return [_FIRST, *(piece for some in pieces for piece in some), _LAST], [0, *owners, 0]

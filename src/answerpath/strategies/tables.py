@@ -1,0 +1,117 @@
+"""The offline engine for tables: plan, run, and say how the question was understood and how sure that is."""
+
+from dataclasses import replace
+from functools import partial
+
+from answerpath.core.answer import Answer, Rival
+from answerpath.core.errors import LimitError
+from answerpath.core.graph import Graph
+from answerpath.core.plan import Follow
+from answerpath.language.names import spaced
+from answerpath.language.phrases import first_few
+from answerpath.planner.confidence import chance
+from answerpath.planner.plan_names import show_plan
+from answerpath.planner.tables import confidence
+from answerpath.planner.tables.compile import Lacking, Unresolved
+from answerpath.planner.tables.planner import Outcome, Planning, is_empty
+from answerpath.planner.tables.sketch import Item, parts_of
+from answerpath.strategies.query import answer_from
+
+_RIVALS, _RIVAL_ANSWERS, _LISTED = 5, 5, 12
+_UNRESOLVED = (
+    0.75  # of the chance: a value that the data lacks is not passed over for a far less likely reading
+)
+
+
+def answer_of(
+    question: str, planning: Planning, graph: Graph, evidence: int | None, min_confidence: float | None
+) -> Answer:
+    """With a `min_confidence` of zero, the best plan is given however poorly it fits."""
+    refusal = partial(Answer, question=question, status="no_answer")
+    best = planning.outcomes[0] if planning.outcomes else None
+    if planning.failed(LimitError) > (best.probability if best else 0):
+        raise next(error for _, error in planning.failures if isinstance(error, LimitError))
+    if best is None:
+        return refusal(reason=_why_not(planning))
+    features, models = confidence.features(planning), confidence.shipped()
+    unanswerable = chance(features, models["unanswerable"])
+    refused = unanswerable > models["thresholds"]["refuse"] or features["unresolved share"] > _UNRESOLVED
+    if refused and min_confidence != 0:
+        return refusal(reason=_why_not(planning))
+    sure = chance(features, models["right"])
+    sure = round(min(sure, 1 - unanswerable) if refused else sure, 4)
+    understood = partial(refusal, understood=best.compiled.sentence)
+    if missing := _missing_fact(best, graph):
+        return understood(reason=missing, plan=show_plan(best.compiled.plan, graph))
+    if min_confidence and sure < min_confidence:
+        reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
+        return understood(reason=reason, confidence=sure, plan=show_plan(best.compiled.plan, graph))
+    return answered(question, best, graph, evidence, sure)
+
+
+def answered(question: str, outcome: Outcome, graph: Graph, evidence: int | None, sure: float) -> Answer:
+    answer = answer_from(question, outcome.compiled.plan, graph, evidence, confidence=sure, strategy="local")
+    return replace(answer, understood=outcome.compiled.sentence)
+
+
+def rivals_of(planning: Planning, answer: Answer, graph: Graph) -> list[Rival]:
+    plans = ((show_plan(outcome.compiled.plan, graph), outcome) for outcome in planning.outcomes)
+    return [
+        Rival(
+            plan,
+            round(outcome.probability, 4),
+            list(outcome.result.names[:_RIVAL_ANSWERS]),
+            answer.reason or f"it reads the question as: {outcome.compiled.sentence}",
+        )
+        for plan, outcome in plans
+        if answer.status != "answered" or plan != answer.plan
+    ][:_RIVALS]
+
+
+def _missing_fact(outcome: Outcome, graph: Graph) -> str | None:
+    """A "no" does not stand on a fact that is missing, and an empty cell is not an empty set."""
+    result, compiled = outcome.result, outcome.compiled
+    if compiled.premises and (list(result.names[:1]) == ["no"] or is_empty(result)):
+        found = graph.run([premise.plan for premise in compiled.premises], 0)
+        absent = [
+            premise.words for premise, given in zip(compiled.premises, found, strict=True) if is_empty(given)
+        ]
+        if absent:
+            return f"The data does not give {absent[0]}."
+    if not is_empty(result):
+        return None
+    plan = compiled.plan
+    if plan.end is not None and not result.columns:
+        return "No row has a value to work that out from."
+    follows = plan.end is None and plan.steps and isinstance(plan.steps[-1], Follow)
+    if result.rows or (follows and graph.explore([replace(plan, steps=plan.steps[:-1])])[0].size):
+        return "The rows that were asked about have no value there."
+    return None
+
+
+def _why_not(planning: Planning) -> str:
+    """What the data lacks, by the likeliest sketch that says, else what the best one passes over."""
+    given = planning.given
+    if not (planning.outcomes or planning.failures):
+        return "The question is too long to read, or has no words. Ask for one thing at a time."
+    telling = [
+        (scored, error) for scored, error in planning.failures if isinstance(error, Lacking | Unresolved)
+    ]
+    sketch, error = (telling[0][0].sketch, telling[0][1]) if telling else (None, None)
+    if isinstance(error, Unresolved):
+        return str(error)
+    if not (sketch or planning.outcomes):
+        return f"No plan fits the question: {planning.failures[0][1]}."
+    sketch = sketch or planning.outcomes[0].sketches[0].sketch
+    words = error.words if isinstance(error, Lacking) else ""
+    words = words or " ".join(word for word, _ in confidence.passed_over(planning, sketch))
+    tables = [part.table for part in parts_of(sketch) if isinstance(part, Item)]
+    names = [
+        " ".join(text)
+        for item, text in zip(given.items, given.texts, strict=True)
+        if item.table in tables[:1] and item.column
+    ]
+    others = [spaced(item.table) for item in given.items if not item.column]
+    has = f"The table {spaced(tables[0])} has" if names else "Its tables are"
+    asked = f"“{words}”" if words else "what is asked for"
+    return f"Nothing in the data fits {asked}. {has} {first_few(names or others, _LISTED)}."

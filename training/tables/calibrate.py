@@ -1,0 +1,189 @@
+"""Fit confidence and refusal on sources that training never saw: `python -m training.tables.calibrate`.
+
+They are Spider's held-out databases, as SQLite and as CSV files and also with a needed column withheld, the
+held-out invented data sets, and the held-out tables of WikiTableQuestions' `train`.
+"""
+
+import argparse
+import json
+import sqlite3
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from answerpath.core.errors import InputError
+from answerpath.core.graph import Result
+from answerpath.evaluation.calibration import calibration_error
+from answerpath.models.encoder import Encoder
+from answerpath.planner.confidence import chance, fit
+from answerpath.planner.tables.compile import Lacking, compile_sketch
+from answerpath.planner.tables.confidence import features
+from answerpath.planner.tables.network import WEIGHTS, Network
+from answerpath.planner.tables.planner import Planning, TablePlanner, is_empty
+from answerpath.planner.tables.sketch import SketchError, print_sketch
+from benchmarks import table_sets
+from training.tables import invented
+from training.tables.damage import withheld
+from training.tables.examples import catalog_of, examples_of, is_held_out, sources, spider_questions
+
+MOST_REFUSED = 0.06  # of the answerable questions about Spider's held-out databases
+_STRENGTH = 1.0  # of the pull towards zero on each weight
+_WITHHELD_SHARE = 0.25  # of those cases count for confidence: in use, most questions can be answered
+_WIKITABLES = 300  # questions
+
+
+class Case(NamedTuple):
+    """`features` is None where no sketch gave a result."""
+
+    origin: str
+    features: dict[str, float] | None
+    answerable: bool
+    right: bool
+    note: str
+
+
+def _rows(result: Result) -> table_sets.Rows:
+    return result.rows or [[name] for name in result.names]
+
+
+def _case(origin: str, planning: Planning, gold: table_sets.Rows | None, wanted: str) -> Case:
+    best = planning.outcomes[0] if planning.outcomes else None
+    right = bool(best and gold is not None and table_sets.exact_rows(_rows(best.result), gold))
+    found = [print_sketch(best.sketches[0].sketch)] if best else []
+    found += [f"{print_sketch(scored.sketch)} ({error})" for scored, error in planning.failures[:1]]
+    note = "\n    ".join([planning.given.question, wanted, *found])
+    return Case(origin, best and features(planning), gold is not None, right, note)
+
+
+def _gold_rows(file: Path, sql: str) -> table_sets.Rows | None:
+    """None where the result is empty or a limit cuts a tie, so that it would show nothing."""
+    with closing(sqlite3.connect(file)) as database, suppress(sqlite3.Error):
+        database.text_factory = lambda data: data.decode(errors="replace")
+        rows = database.execute(sql).fetchall()
+        database.execute("PRAGMA reverse_unordered_selects = ON")
+        again = database.execute(f"{sql} ").fetchall()
+        if set(rows) == set(again) and any(cell is not None for row in rows for cell in row):
+            return rows
+    return None
+
+
+def spider_cases(network: Network, scratch: Path) -> Iterator[Case]:
+    random, questions = Random(0), spider_questions()
+    for source in (one for one in sources() if one.origin == "spider" and one.is_held_out):
+        (folder := scratch / source.name).mkdir()
+        file = source.write(folder)
+        asked = [(one, gold) for one in questions[source.name] if (gold := _gold_rows(file, one["sql"]))]
+        with catalog_of(file) as catalog:
+            planner = TablePlanner(catalog, Encoder.load(), network=network)
+            for one, gold in asked:
+                yield _case("spider", planner.plan(one["question"]), gold, one["sql"])
+                if one.get("reworded", one["question"]) != one["question"] and random.random() < 0.5:
+                    yield _case("reworded", planner.plan(one["reworded"]), gold, one["sql"])
+            for example, *_ in examples_of(source):
+                if random.random() < 0.7 and (less := withheld(example, random)):
+                    planning = planner.plan_over(less.question, less.tables, less.mentions)
+                    yield _case("withheld", planning, None, print_sketch(less.sketch))
+        with catalog_of(*table_sets.spider_csv(source.name, folder)) as catalog:
+            planner = TablePlanner(catalog, Encoder.load(), network=network)
+            for one, gold in asked[::2]:
+                yield _case("spider as CSV", planner.plan(one["question"]), gold, one["sql"])
+
+
+def invented_cases(network: Network, scratch: Path) -> Iterator[Case]:
+    for data in (one for one in invented.data_sets() if is_held_out("invented", one.name)):
+        with catalog_of(data.write_sqlite(scratch)) as catalog:
+            planner = TablePlanner(catalog, Encoder.load(), network=network)
+            for question in data.questions:
+                wanted = print_sketch(question.sketch)
+                try:
+                    (gold,) = catalog.graph.run(
+                        [compile_sketch(question.sketch, catalog, planner.finder).plan], 0
+                    )
+                except Lacking:
+                    yield _case("invented, unanswerable", planner.plan(question.text), None, wanted)
+                except (SketchError, InputError):
+                    continue
+                else:
+                    if not is_empty(gold):
+                        yield _case("invented", planner.plan(question.text), _rows(gold), wanted)
+
+
+def wikitable_cases(network: Network, scratch: Path) -> Iterator[Case]:
+    by_table = defaultdict(list)
+    for question in table_sets.questions("wikitables", "train"):
+        if is_held_out("wikitables", question["table"]):
+            by_table[question["table"]].append(question)
+    for table in sorted(by_table)[: _WIKITABLES // 5]:
+        with suppress(InputError), catalog_of(table_sets.wikitable_csv(table, scratch)) as catalog:
+            planner = TablePlanner(catalog, Encoder.load(), network=network)
+            for question in by_table[table][:5]:
+                gold = [[answer] for answer in question["answers"]]
+                yield _case("wikitables", planner.plan(question["question"]), gold, f"{table} {gold}")
+
+
+def fitted(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
+    random, known = Random(0), [case for case in cases if case.features]
+    unanswerable = fit([(case.features, not case.answerable) for case in known], {}, _STRENGTH)
+    chances = [chance(c.features, unanswerable) if c.features else 1 for c in cases if c.origin == "spider"]
+    threshold = round(float(np.quantile(chances, 1 - MOST_REFUSED)), 4)
+    kept = [
+        (case.features, case.right)
+        for case in known
+        if chance(case.features, unanswerable) <= threshold
+        and (case.origin != "withheld" or random.random() < _WITHHELD_SHARE)
+    ]
+    return {
+        "right": fit(kept, {}, _STRENGTH),
+        "unanswerable": unanswerable,
+        "thresholds": {"refuse": threshold},
+    }
+
+
+def report(cases: Sequence[Case], models: dict[str, dict[str, float]]) -> None:
+    for origin in dict.fromkeys(case.origin for case in cases):
+        own = [case for case in cases if case.origin == origin]
+        given = [
+            (chance(case.features, models["right"]), case.right)
+            for case in own
+            if case.features
+            and chance(case.features, models["unanswerable"]) <= models["thresholds"]["refuse"]
+        ]
+        sure = [right for confidence, right in given if confidence >= 0.8]
+        print(
+            f"{origin} ({len(own)}): best plan right {fmean(case.right for case in own):.3f},",
+            f"answered rightly {sum(right for _, right in given) / len(own):.3f},",
+            f"refused {1 - len(given) / len(own):.3f}, right {sum(sure)} of {len(sure)} at 0.8 or more,",
+            f"calibration error {calibration_error(*zip(*given, strict=True)) if given else 0:.3f}",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--weights", type=Path, default=WEIGHTS)
+    parser.add_argument("--cases", type=Path, help="also write every case here, as JSON Lines")
+    options = parser.parse_args()
+    network = Network(Encoder.load(), options.weights)
+    with tempfile.TemporaryDirectory() as scratch:
+        cases = [
+            c
+            for find in (spider_cases, invented_cases, wikitable_cases)
+            for c in find(network, Path(scratch))
+        ]
+    if options.cases:
+        options.cases.write_text(
+            "".join(json.dumps(case._asdict()) + "\n" for case in cases), encoding="utf-8"
+        )
+    models = fitted(cases)
+    (options.weights / "confidence.json").write_text(json.dumps(models, indent=1) + "\n", encoding="utf-8")
+    report(cases, models)
+
+
+if __name__ == "__main__":
+    main()
