@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from answerpath import Workspace
-from answerpath.core.plan import Edge, Having, Plan
+from answerpath import InputError, Workspace
+from answerpath.core.plan import Column, Edge, Having, Plan, Table
 from answerpath.store import Store
 from answerpath.store.cache import Cache
 from answerpath.store.remote import graph as remote_graph
@@ -91,3 +91,19 @@ def test_a_survey_and_a_profile_of_the_last_release_still_load(both):
     cache.put(key, json.dumps(json.loads(cache.get(key))[:5]).encode())
     assert Profiles(survey, graph._ask, cache).of([edge]) == [profile]
     assert len(profile.kinds) == 1
+
+
+def test_blank_nodes_whose_ids_change_between_queries_are_refused(both, monkeypatch):
+    graph = Store(both[1].folder).snapshot().graph()
+    post = graph.server._endpoint._post
+
+    def relabelling(query):
+        rows = post(query)
+        for cell in (cell for row in rows for cell in row.values() if cell["type"] == "bnode"):
+            cell["value"] += f"-{graph.server.round_trips}"
+        return rows
+
+    monkeypatch.setattr(graph.server._endpoint, "_post", relabelling)
+    home, town = (Edge(loading.BASE + name) for name in ("home", "town"))
+    with pytest.raises(InputError, match="blank nodes"):
+        graph.run([Plan(Having(home), (), Table((Column((home, town)),)))])

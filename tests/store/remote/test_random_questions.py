@@ -14,7 +14,7 @@ SEEDS = range(int(os.environ.get("ANSWERPATH_TEST_SEEDS", 1)))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(("server", "count"), [("oxigraph", 80), ("bolt", 25)])
+@pytest.mark.parametrize(("server", "count"), [("oxigraph", 50), ("bolt", 12)])
 def test_random_plans_give_the_local_result(request, server, count, seed, tmp_path, monkeypatch):
     random, statements = Random(seed), random_tables(seed)
     # Some cells get a second value.

@@ -126,7 +126,8 @@ class FetchedFacts(Facts):
         A query cannot name a blank node, so it goes there again by the way that it first came.
         """
         terms = [self.terms[node] for node in nodes]
-        origins = list(dict.fromkeys(self._origins[term] for term in terms if term in self._origins))
+        found = (self._origins[term] for term in terms if term in self._origins)
+        origins = list({id(request): request for request in found}.values())  # a long one is slow to hash
         plans = [o.plan.then(Follow((o.edge,))) if isinstance(o, Triples) else o.plan for o in origins]
         named = tuple(term for term in terms if not is_blank(term))
         return [*[Plan(Nodes(named))] * bool(named), *plans], list(origins)

@@ -105,7 +105,8 @@ class ServerGroups:
         new = sorted(set(ids.tolist()) - self._sampled)
         self._sampled.update(new)
         requests = [request for one in self._compiled for request in self._witnesses(one, new)]
-        found = [self._facts.numbered(t for (t,) in self._facts.ask(requests).rows[one]) for one in requests]
+        reply = self._facts.ask(requests)
+        found = [self._facts.numbered(term for (term,) in reply.rows[one]) for one in requests]
         self._sample = distinct(joined([self._sample, *found]))
         frame = self._executor.frame_of(self._members, self._sample)
         local = grouped(self._executor.evaluator, frame, self._keys).groups

@@ -71,7 +71,7 @@ class SparqlServer:
 
     def ask(self, survey: Survey, requests: Sequence[Request], resolve: Resolve) -> ResultSets:
         reply, patterns = ResultSets({request: [] for request in requests}), Patterns(survey, resolve)
-        asked = list(reply.rows)
+        asked, found = list(reply.rows), list(reply.rows.values())  # by place: a long request is slow to hash
         branches = [_branch(request, patterns, survey) for request in asked]
         width = max((request.width for request in asked if isinstance(request, Totals)), default=0)
         labelled = [("a", "la"), ("b", "lb"), *((f"c{at}", f"l{at}") for at in range(width))]
@@ -81,7 +81,7 @@ class SparqlServer:
                 if label in row:
                     reply.label(_term(row[node]), _text(row, label), row[label].get("xml:lang", ""))
             if read := _read(asked[at], row):
-                reply.rows[asked[at]].append(read)
+                found[at].append(read)
         for request in asked:
             if isinstance(request, Triples) and request.edge.relation in survey.entailments:
                 by_ends = {row[:2]: row for row in sorted(reply.rows[request], reverse=True)}
