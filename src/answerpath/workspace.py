@@ -11,11 +11,11 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
 from answerpath.actions.ask.asker import Asker
-from answerpath.actions.ask.failures import guarded
-from answerpath.actions.ask.options import AskOptions, Names, as_names, check_evidence
+from answerpath.actions.ask.options import AskOptions, Names, as_names
 from answerpath.actions.ask.scope import existing
 from answerpath.actions.download import download
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer
@@ -174,6 +174,7 @@ class Workspace:
         model: str | None = None,
         strategy: str = "auto",
         remember: bool = False,
+        cancel: Event | None = None,
     ) -> Answer:
         """Answer a question. Bad input raises `InputError`; any other failure has status `error`.
 
@@ -181,14 +182,15 @@ class Workspace:
         how many answers get it, or None for all. `explain` adds the rival plans. An answer whose confidence
         is below `min_confidence` is not given. `model` is a language model, as PROVIDER:NAME, and `strategy`
         says how to use it. `remember` keeps a plan that the model wrote, for the local planner to learn from.
+        Setting `cancel`, from any thread, ends the work with status `error`.
         """
         options = AskOptions(as_names(entities), evidence, explain, min_confidence, model, strategy)
         if not remember:
-            return self._asker.ask(question, sources, options)
+            return self._asker.ask(question, sources, options, cancel)
         from answerpath.actions.remember import check_sources, keep_plans
 
         check_sources(sources)
-        answer = self._asker.ask(question, sources, options)
+        answer = self._asker.ask(question, sources, options, cancel)
         keep_plans(self._asker, [answer])
         return answer
 
@@ -223,13 +225,15 @@ class Workspace:
         return batches.ask_many(self._asker, as_batch(questions), sources, options, workers)
 
     def query(
-        self, plan: str, *, sources: Names | None = None, evidence: int | None = EVIDENCE_LIMIT
+        self,
+        plan: str,
+        *,
+        sources: Names | None = None,
+        evidence: int | None = EVIDENCE_LIMIT,
+        cancel: Event | None = None,
     ) -> Answer:
-        """Run a plan as written, such as `from("Heat") | follow(directed_by)`."""
-        from answerpath.strategies.query import run_written
-
-        check_evidence(evidence)
-        return guarded(plan, lambda: run_written(plan, self._asker.scope(sources).graph, evidence), "query")
+        """Run a plan as written, such as `from("Heat") | follow(directed_by)`. The rest is as for `ask`."""
+        return self._asker.query(plan, sources, evidence, cancel)
 
     def search(
         self,

@@ -10,6 +10,7 @@ from answerpath.core.errors import InputError
 from answerpath.core.plan import Nodes, Plan
 from answerpath.core.terms import Fact, Kind, Term
 from answerpath.language.names import name_from_id
+from answerpath.runtime.budget import limited
 
 _ROW_FACTS = 200
 _SUGGESTIONS, _SUGGESTIONS_TRIED = 6, 16
@@ -55,7 +56,8 @@ def suggestions(scope: Scope) -> list[str]:
     from answerpath.planner.suggestions import suggest_questions
 
     def answerable(question: str) -> bool:
-        return bool(scope.local.ask(question, evidence=0, min_confidence=_SURE).answers)
+        with limited(scope.settings.limits):
+            return bool(scope.local.ask(question, evidence=0, min_confidence=_SURE).answers)
 
     wordings = suggest_questions(scope.graph)[:_SUGGESTIONS_TRIED] if scope.has_facts else []
     return list(islice(filter(answerable, wordings), _SUGGESTIONS))

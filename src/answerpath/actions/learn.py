@@ -14,6 +14,7 @@ from answerpath.core.settings import Settings
 from answerpath.evaluation.questions import as_questions, load_questions
 from answerpath.language.matching import match_answers
 from answerpath.models.encoder import Encoder
+from answerpath.runtime.budget import limited
 from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
@@ -107,14 +108,15 @@ def _fit(
 
     if not snapshot.has_facts:
         raise InputError("learning adapts the planner to a graph, and this workspace holds no facts")
-    fitted = fit(
-        snapshot.graph(),
-        Encoder.load(),
-        examples,
-        vocabulary=settings.vocabulary,
-        cache=store.cache.within(LESSONS),
-        progress=progress or (lambda done, total: None),
-    )
+    with limited(settings.limits):
+        fitted = fit(
+            snapshot.graph(),
+            Encoder.load(),
+            examples,
+            vocabulary=settings.vocabulary,
+            cache=store.cache.within(LESSONS),
+            progress=progress or (lambda done, total: None),
+        )
     own = [example for example in examples if example.origin == "user"]
     if not guard or len(own) in (0, len(examples)):
         return fitted
@@ -134,4 +136,5 @@ def _score_on_own(
         snapshot.graph(), Encoder.load(), lessons=lessons, vocabulary=settings.vocabulary, cache=cache
     )
     asked = ((local.ask(one.question, evidence=0), one) for one in own[:: len(own) // _CHECKED + 1])
-    return sum(match_answers(answer.answers, answer.ids, one.answers).f1 for answer, one in asked)
+    with limited(settings.limits):
+        return sum(match_answers(answer.answers, answer.ids, one.answers).f1 for answer, one in asked)

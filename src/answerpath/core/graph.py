@@ -43,6 +43,7 @@ class Schema:
     relations: Mapping[str, Relation]
     types: Mapping[str, Type]
     empty_types: tuple[Type, ...] = ()  # tables with no rows, which a plan may still name
+    entailed: frozenset[str] = field(default=frozenset(), compare=False)  # relations with no own facts
 
 
 @dataclass(frozen=True, slots=True)

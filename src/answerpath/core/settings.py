@@ -11,7 +11,9 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 from answerpath.core.encoding import decode
 from answerpath.core.errors import InputError
+from answerpath.core.limits import Limits
 from answerpath.core.model_settings import ModelSettings
+from answerpath.core.plan import Table
 from answerpath.core.plan.text import parse_plan
 from answerpath.core.strategy_settings import STRATEGIES, StrategySettings
 
@@ -41,7 +43,7 @@ class Vocabulary:
                 plan = parse_plan(text)
             except InputError as error:
                 raise InputError(f'the term "{term}" cannot be read {error}') from None
-            if plan.end is not None:
+            if plan.end is not None or any(isinstance(step, Table) for step in plan.steps):
                 raise InputError(f'the term "{term}" must name a set, so its plan cannot count or aggregate')
 
     def __bool__(self) -> bool:
@@ -56,6 +58,7 @@ class Settings:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     models: ModelSettings = field(default_factory=ModelSettings)
     strategies: StrategySettings = field(default_factory=StrategySettings)
+    limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
         check_confidence(self.min_confidence)
@@ -140,13 +143,13 @@ def read_value(kind: type[_Value], value: object, key: str = "") -> _Value:
     except msgspec.ValidationError as error:
         if missing := re.search(r"missing required field `(\w+)`", str(error)):
             raise InputError(f"{prefix}{missing[1]} is missing") from None
-        raise InputError(f"{key} must be {_wanted(kind)}, not {value!r}") from None
+        raise InputError(f"{key} must be {_wanted(kind, key)}, not {value!r}") from None
 
 
-def _wanted(kind: Any) -> str:
+def _wanted(kind: Any, key: str) -> str:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (UnionType, Union):
-        return " or ".join(_wanted(option) for option in arguments if option is not NoneType)
+        return " or ".join(_wanted(option, key) for option in arguments if option is not NoneType)
     if origin is Literal:
         return f"one of {', '.join(arguments)}"
-    return _KINDS.get(origin or kind, "a table, with its keys under a line in square brackets")
+    return _KINDS.get(origin or kind, f"a table, with its keys under a line [{key}]")

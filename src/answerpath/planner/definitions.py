@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from answerpath.core.errors import InputError
-from answerpath.core.plan import Contains, Instances, Plan, Where
+from answerpath.core.plan import Contains, Each, Follow, Group, Instances, Plan, Where
 from answerpath.core.terms import Kind
 from answerpath.planner.drafts import nodes
 from answerpath.planner.name_words import WordKnowledge
@@ -38,6 +38,8 @@ class Definitions:
             plan = read_plan(text, self._options.graph)
         except InputError:  # it names what this graph, or the sources allowed, do not hold
             return None
+        if any(isinstance(step, Group | Each) for step in plan.steps):
+            plan = plan.then(Follow(()))  # so that a question's steps are about the keys, and not the groups
         words = words_of(phrase)
         head = self._head(plan) if len(words) == 1 else ()
         return (

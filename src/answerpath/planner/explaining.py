@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from answerpath.core.examples import Example
+from answerpath.core.graph import Result
 from answerpath.core.plan import Edge, Plan
 from answerpath.language.matching import Gold
+from answerpath.planner.candidates import try_plans
 from answerpath.planner.drafts import Draft, nodes
 from answerpath.planner.lessons import Lessons
 from answerpath.planner.network import Network
@@ -62,7 +64,9 @@ def explain(planner: Planner, case: Case, lessons: Lessons | None, effort: Effor
 
 
 def _score(planner: Planner, case: Case, plan: Plan) -> tuple[float, float]:
-    (result,) = planner.graph.run([plan], evidence=0)
+    (result,) = try_plans(planner.graph, [plan])
+    if not isinstance(result, Result):
+        return 0.0, 0.0
     if len(result.terms) > 50 * (len(case.gold) + 1):  # too many to be worth naming
         return 0.0, 0.0
     matched = agreement(case.gold, result)

@@ -12,7 +12,7 @@ from answerpath.core.plan import Edge
 from answerpath.core.records import Role
 from answerpath.planner.lexicon import Matcher
 from answerpath.planner.moves import ITSELF, NOTHING, SCALES, Op, Sort
-from answerpath.planner.options import Option, Options
+from answerpath.planner.options import MAX_EDGES, Option, Options, key_stems
 from answerpath.planner.places import Place
 from answerpath.planner.words import FUNCTION_WORDS, stem
 
@@ -24,6 +24,7 @@ _BY_SHARE, _LEAST_SHARE = 0.4, -2.0  # by the log of the share of the set that h
 
 _PEER_SHARE = 0.2  # peers that must have an edge for its lack to be worth reporting
 _MAX_LACKED, _MAX_PAIRS, _MAX_FROM_ANYTHING = 16, 12, 60
+_MAX_LABELS = 2_000  # edges whose labels are compared with the question by meaning
 _FEW_TYPES = 80  # up to this many are compared with the question by meaning, and more only by spelling
 _LIKE_TYPE = 0.55  # cosine
 _NEARLY_ALL = 0.98
@@ -114,10 +115,28 @@ class Menus:
                 for edge, share in place.edges.items()
                 if options.usable(edge) and (place.named or options.role(edge) != Role.LABEL)
             }
-            priors = {edge: max(_BY_SHARE * math.log(share), _LEAST_SHARE) for edge, share in shares.items()}
-            priors |= dict.fromkeys(self._lacked(place), _LACKED)
-            self._menus[place] = self._entries(priors)
+            self._menus[place] = self._entries(
+                self._priors(shares) | dict.fromkeys(self._lacked(place), _LACKED)
+            )
         return self._menus[place]
+
+    def _priors(self, shares: Mapping[Edge, float]) -> dict[Edge, float]:
+        """By the share of a set that has each edge."""
+        edges = self._shortlist(shares, MAX_EDGES)
+        return {edge: max(_BY_SHARE * math.log(shares[edge]), _LEAST_SHARE) for edge in edges}
+
+    def _shortlist(self, weights: Mapping[Edge, float], most: int) -> list[Edge]:
+        """Of too many edges, those whose names the question holds the most of, and then the weightiest."""
+        if len(weights) <= most:
+            return list(weights)
+
+        return sorted(weights, key=lambda edge: (-self._named(edge), -weights[edge], edge))[:most]
+
+    def _named(self, edge: Edge) -> float:
+        """The share of the words of an edge's name, or of an alias, that the question holds."""
+        aliases = (stems for stems, _ in self._options.aliases.get(edge.relation, ()))
+        names = filter(None, (key_stems(self._options.name(edge)), *aliases))
+        return max((len(stems & self._stems) / len(stems) for stems in names), default=0.0)
 
     def _lacked(self, place: Place) -> list[Edge]:
         options = self._options
@@ -125,7 +144,11 @@ class Menus:
         options.prepare(place.peers)
         for peer in place.peers:
             for edge, share in options.profile(peer).onward.items():
-                if share >= _PEER_SHARE and edge not in place.edges:
+                if (
+                    share >= _PEER_SHARE
+                    and edge not in place.edges
+                    and edge.relation not in options.schema.entailed
+                ):
                     shares[edge] = shares.get(edge, 0) + share
         plain = [edge for edge in shares if options.role(edge) == Role.PLAIN and not edge.qualifier]
         return sorted(plain, key=lambda edge: (-shares[edge], edge))[:_MAX_LACKED]
@@ -133,6 +156,12 @@ class Menus:
     def _entries(self, priors: Mapping[Edge, float]) -> Menu:
         """Each edge's options, and again under each alias and type that the question has words for."""
         options = self._options
+        # A relation that only gathers others fits wherever they do, and says less, so it must be named.
+        priors = {
+            e: it
+            for e, it in priors.items()
+            if e.relation not in options.schema.entailed or self._named(e) == 1
+        }
         options.prepare(priors)
         menu: Menu = []
         for edge, prior in priors.items():
@@ -160,6 +189,10 @@ class Menus:
         options = self._options
         menu = self._outward(place)
         arrivals = {edge.reversed() for target in targets for edge in target.edges if not edge.qualifier}
+        if len(place.edges) > MAX_EDGES:  # the shortlist knew nothing of the name
+            unlisted = (arrivals & place.edges.keys()) - {option.path[0] for option, _ in menu}
+            shares = {edge: place.edges[edge] for edge in sorted(unlisted) if options.usable(edge)}
+            menu = menu + self._entries(self._priors(shares))
         direct = [
             entry
             for entry in menu
@@ -209,7 +242,7 @@ class Menus:
     def _from_anything(self) -> Menu:
         """Any edge of the graph; in a large schema, those whose labels are most like the question."""
         options = self._options
-        edges = options.edges
+        edges = self._shortlist(options.edges, _MAX_LABELS)
         if len(edges) > _MAX_FROM_ANYTHING:
             rows = self._matcher.rows([options.lexicon.phrase(options.name(edge)) for edge in edges])
             edges = [

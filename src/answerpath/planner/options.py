@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from heapq import nlargest
 
 from answerpath.core.graph import Frontier, Graph, Profile, Relation
 from answerpath.core.plan import Edge, Having, Instances, Path, Start
@@ -35,6 +36,8 @@ _ONTOLOGY = tuple(
     f"http://www.w3.org/{name}#" for name in ("1999/02/22-rdf-syntax-ns", "2000/01/rdf-schema", "2002/07/owl")
 )
 _HOLDS_VALUE = frozenset({"amount", "value", "quantity", "magnitude"})
+MAX_EDGES = 600
+"""How many edges are described for one choice. Each costs a profile and a pass of the encoder."""
 _MAX_SCHEMA_WORDS = 400
 _MANY = 1.15  # facts for each node, above which an edge is said to lead to several
 _ROLE_PRIORS = {Role.TYPE: -3.0, Role.ALIAS: -1.5, Role.LABEL: -2.0}
@@ -69,6 +72,7 @@ def _role(relation: Relation) -> Role:
     return Role.ALIAS if about_terms else relation.role
 
 
+@lru_cache(maxsize=50_000)
 def key_stems(label: str) -> frozenset[str]:
     return frozenset(stem(word) for word in words_of(label) if word not in FUNCTION_WORDS)
 
@@ -104,10 +108,11 @@ class Options:
         self._derived: dict[tuple[object, ...], Option] = {}
 
     @cached_property
-    def edges(self) -> list[Edge]:
-        """Every edge that a question could be about."""
-        every = (Edge(relation, inverse) for relation in self.schema.relations for inverse in (False, True))
-        return [edge for edge in every if self.role(edge) in (Role.PLAIN, Role.SUBTYPE)]
+    def edges(self) -> dict[Edge, int]:
+        """Every edge that a question could be about, with its number of facts."""
+        relations = self.schema.relations
+        every = (Edge(relation, inverse) for relation in relations for inverse in (False, True))
+        return {e: relations[e.relation].facts for e in every if self.role(e) in (Role.PLAIN, Role.SUBTYPE)}
 
     @cached_property
     def aliases(self) -> dict[str, list[tuple[frozenset[str], str]]]:
@@ -215,7 +220,8 @@ class Options:
     @cached_property
     def words(self) -> Phrase:
         """The words of all the labels and types, or in a large schema of the most used."""
-        relations = sorted(self.schema.relations.values(), key=lambda relation: -relation.facts)
+        stated = (it for it in self.schema.relations.values() if it.id not in self.schema.entailed)
+        relations = sorted(stated, key=lambda relation: -relation.facts)
         labels = [
             label for r in relations if self._roles[r.id] == Role.PLAIN for label, _ in self._labels(r.id)
         ]
@@ -246,12 +252,13 @@ class Options:
         ]
 
     def onward(self, edge: Edge, least: float) -> list[Edge]:
-        """The plain edges out of at least this share of an edge's targets, but for the way back."""
+        """The plain, stated edges out of at least this share of an edge's targets, but for the way back."""
         shares = self.profile(edge).onward
         return [
             e
             for e, share in shares.items()
             if share >= least and e != edge.reversed() and not e.qualifier and self.role(e) == Role.PLAIN
+            if e.relation not in self.schema.entailed
         ]
 
     def beyond(self, edge: Edge, among: Container[Edge]) -> list[Option]:
@@ -350,9 +357,10 @@ class Options:
         """In a graph with no types: the sets of entities that have much the same edges, as if each were a
         type.
         """
-        self.prepare(self.edges)
+        commonest = nlargest(MAX_EDGES, self.edges, key=self.edges.__getitem__)
+        self.prepare(commonest)
         widest: list[Edge] = []
-        for edge in sorted(self.edges, key=lambda edge: (-self.profile(edge).sources, edge)):
+        for edge in sorted(commonest, key=lambda edge: (-self.profile(edge).sources, edge)):
             members = self.profile(edge.reversed())
             if (
                 members.kind == Kind.ENTITY

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from answerpath.core.graph import Frontier
 from answerpath.core.plan import Edge, Nodes, Plan
 from answerpath.core.records import Role
+from answerpath.planner.candidates import REFUSALS, Refusal
 from answerpath.planner.drafts import Draft
 from answerpath.planner.moves import Op
 from answerpath.planner.options import Options
@@ -32,6 +33,7 @@ class Places:
         self._options = options
         self._frontiers: dict[Plan, Frontier] = {}
         self._places: dict[Plan, Place] = {}
+        self._refused: dict[Plan, Refusal] = {}
         self._expected: list[Plan] = []
 
     def expect(self, plans: Iterable[Plan]) -> None:
@@ -43,8 +45,14 @@ class Places:
     def frontier(self, plan: Plan) -> Frontier:
         found = self._frontiers.get(plan)
         if found is None:
+            if refusal := self._refused.get(plan):
+                raise refusal
             plans = [p for p in dict.fromkeys([plan, *self._expected]) if p not in self._frontiers]
-            frontiers = self._options.graph.explore(plans)
+            try:
+                frontiers = self._options.graph.explore(plans)
+            except REFUSALS as error:  # kept, so that a slow plan uses up its time only once
+                self._refused[plan] = error
+                raise
             self._frontiers.update(zip(plans, frontiers, strict=True))
             self._expected, found = [], frontiers[0]
         return found
@@ -61,7 +69,10 @@ class Places:
             if not frontier.size and draft.moves[-1].op not in (Op.FOLLOW, Op.ENTITY) and plan.steps:
                 edges = self.frontier(Plan(plan.start, plan.steps[:-1])).edges
             plain = [
-                edge.reversed() for edge in edges if options.role(edge) == Role.PLAIN and not edge.qualifier
+                edge.reversed()
+                for edge in edges
+                if options.role(edge) == Role.PLAIN and not edge.qualifier
+                if edge.relation not in options.schema.entailed
             ]
             if followed and not edges:
                 edges = options.profile(followed[-1]).onward

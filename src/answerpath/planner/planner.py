@@ -13,6 +13,7 @@ from answerpath.core.settings import Vocabulary
 from answerpath.core.terms import Kind
 from answerpath.language.matching import Agreement, Gold
 from answerpath.models.encoder import Encoder
+from answerpath.planner.candidates import Refusal, try_plans
 from answerpath.planner.definitions import Definitions
 from answerpath.planner.drafts import Draft
 from answerpath.planner.lessons import Lessons
@@ -51,6 +52,7 @@ class Planning:
     readings: list[Reading]
     outcomes: list[Outcome] = field(default_factory=list)
     dead_ends: list[DeadEnd] = field(default_factory=list)
+    refusal: Refusal | None = None  # why a plan likelier than any outcome could not be run
 
 
 def agreement(gold: Gold, result: Result) -> Agreement:
@@ -109,11 +111,18 @@ class Planner:
                 by_plan.setdefault(draft.plan, []).append(draft)
         plans = list(by_plan)[: effort.plans]
         outcomes: dict[object, Outcome] = {}
-        for plan, result in zip(plans, self.graph.run(plans, evidence=0) if plans else (), strict=True):
+        for plan, result in zip(plans, try_plans(self.graph, plans), strict=True):
+            probability = sum(math.exp(draft.score) for draft in by_plan[plan])
+            if not isinstance(result, Result):
+                search.refused.append((probability, result))
+                continue
             key = len(result.terms), frozenset(result.terms[:_COMPARED_ANSWERS]), len(result.columns)
             outcome = outcomes.setdefault(key, Outcome(result, []))
             outcome.drafts += by_plan[plan]
-            outcome.probability += sum(math.exp(draft.score) for draft in by_plan[plan])
+            outcome.probability += probability
         planning.outcomes = sorted(outcomes.values(), key=lambda outcome: -outcome.probability)
         planning.dead_ends = sorted(search.dead_ends, key=lambda end: -end.score)
+        best = planning.outcomes[0].probability if planning.outcomes else 0.0
+        likelier = [refused for refused in search.refused if refused[0] > best]
+        planning.refusal = max(likelier, key=lambda refused: refused[0])[1] if likelier else None
         return planning

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +15,7 @@ from answerpath.core.graph import Frontier
 from answerpath.core.plan import Edge
 from answerpath.core.terms import Term
 from answerpath.planner import clues
+from answerpath.planner.candidates import REFUSALS, Refusal
 from answerpath.planner.drafts import Draft, Mask, Move, Trail, advance, nodes
 from answerpath.planner.flaws import weigh, wording_flaws
 from answerpath.planner.lessons import Question
@@ -25,6 +27,7 @@ from answerpath.planner.options import Option, Options
 from answerpath.planner.places import Places
 from answerpath.planner.readings import Reading
 from answerpath.planner.scoring import Choices, Judge, Scorer
+from answerpath.runtime.budget import check_time
 
 MAX_HOPS, _MAX_MOVES = 4, 9
 _FLOOR = -22.0  # drafts less likely than this are dropped
@@ -98,6 +101,7 @@ class Search:
         self._least = _FLOOR
         self._calls = 0
         self.dead_ends: list[DeadEnd] = []
+        self.refused: list[tuple[float, Refusal]] = []  # drafts that could not be run, by probability
 
     def drafts(self, readings: Sequence[Reading], effort: Effort) -> Iterator[Draft]:
         """Finished drafts, the likeliest first but for their flaws. `raise_floor` ends the search sooner."""
@@ -113,7 +117,14 @@ class Search:
             self._push(draft.score, partial(self._expand, draft))
         calls = effort.calls * 3  # until there is something to show
         while self._heap and -self._heap[0][0] > self._least and self._calls < calls:
-            if finished := heapq.heappop(self._heap)[2]():
+            check_time()
+            cost, _, work = heapq.heappop(self._heap)
+            try:
+                finished = work()
+            except REFUSALS as error:
+                self.refused.append((math.exp(-cost), error.with_traceback(None)))
+                continue
+            if finished:
                 calls = min(calls, max(effort.calls, self._calls + effort.calls // 3))
                 yield finished
 

@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from answerpath.core.graph import Result
 from answerpath.core.plan import Column, Compare, Edge, Having, Instances, Plan, Table, Where
 from answerpath.core.terms import Kind, Term, number_key
+from answerpath.planner.candidates import try_plans
 from answerpath.planner.explaining import Case
 from answerpath.planner.moves import Sort
 from answerpath.planner.plan_names import show_plan
@@ -77,12 +79,10 @@ def _gaps(planner: Planner, case: Case) -> Iterator[tuple[_Bound, tuple[float, f
             for edge, share in frontier.edges.items()
             if share > 0.5 and options.sort(edge) == Sort.NUMBER
         ]
-        tables = graph.run(
-            [replace(plan, end=Table((Column(()), Column((edge,))))) for edge in edges], evidence=0
-        )
+        tables = try_plans(graph, [replace(plan, end=Table((Column(()), Column((edge,))))) for edge in edges])
         for edge, table in zip(edges, tables, strict=True):
             sides: dict[bool, list[float]] = {True: [], False: []}
-            for name, value in table.rows:
+            for name, value in table.rows if isinstance(table, Result) else ():
                 if name and value and value.replace(".", "", 1).removeprefix("-").isdigit():
                     sides[case.gold.match([name]).any_hit].append(float(value))
             kept, dropped = sides[True], sides[False]

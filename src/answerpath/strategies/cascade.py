@@ -89,7 +89,8 @@ def _namesakes(job: Job, answer: Answer) -> Answer | None:
 def _escalate(job: Job, local: Answer) -> Answer:
     """The local answer if it is sure enough; else `write` for a graph and `hybrid` for text."""
     threshold = max(job.models.escalate_below, job.min_confidence or 0)
-    if local.status == "ambiguous" or (local.status == "answered" and local.confidence >= threshold):
+    sure = local.status == "answered" and local.confidence >= threshold
+    if sure or local.status in ("ambiguous", "error"):
         return local
     model, data = job.models.for_role("escalate"), job.data
     trusted = local.status == "answered" and local.confidence >= TRUSTED

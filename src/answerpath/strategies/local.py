@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Rival, Usage
-from answerpath.core.errors import InputError
+from answerpath.core.errors import InputError, LimitError
 from answerpath.core.graph import ByteCache, Graph
 from answerpath.core.plan import Edge, Plan
+from answerpath.core.plan.kinds import KindError
 from answerpath.core.settings import Vocabulary
 from answerpath.models.encoder import Encoder
 from answerpath.planner import confidence, diagnose
@@ -56,13 +57,23 @@ class LocalStrategy:
         started = time.perf_counter()
         planning = self.planner.plan(question, self.lessons, entities)
         _check_entities(planning, entities)
-        answer = self._answer(planning, evidence, min_confidence)
+        try:
+            answer = self._answer(planning, evidence, min_confidence)
+        except KindError as error:
+            reason = f"The likeliest plan cannot be run: {error}."
+            answer = Answer(question=question, status="no_answer", reason=reason)
+        except LimitError as error:  # not raised, as a model or a lesson may yet do without this plan
+            answer = Answer(question=question, status="error", reason=str(error))
         if explain:
             answer = replace(answer, rivals=self._rivals(planning, entities, answer))
         return replace(answer, usage=Usage(time.perf_counter() - started))
 
     def _answer(self, planning: Planning, evidence: int | None, min_confidence: float | None) -> Answer:
         refusal = partial(Answer, question=planning.question, status="no_answer")
+        if isinstance(planning.refusal, LimitError) or (
+            planning.refusal and not (min_confidence == 0 and planning.outcomes)
+        ):
+            raise planning.refusal
         signs = confidence.signs(planning) if planning.outcomes else {}
         unanswerable = confidence.chance(signs, confidence.shipped("unanswerable")) if signs else 1.0
         if not signs or (unanswerable > self._refuse_above and min_confidence != 0):

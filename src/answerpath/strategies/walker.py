@@ -11,6 +11,7 @@ from answerpath.core.records import Role
 from answerpath.core.terms import Kind, Term
 from answerpath.grounding.deciders import Choice, Decider, shortlist
 from answerpath.grounding.prose import one_line, relation_words
+from answerpath.planner.candidates import try_plans
 from answerpath.planner.diagnose import describe
 from answerpath.planner.link import Mention
 from answerpath.store.passages.words import terms
@@ -125,7 +126,11 @@ class Walker:
         others = walk.hops > 0 and bool(_OTHERS.search(self._job.question))
         plans = [walk.plan.then(Follow((edges[place],), others=others)) for place in kept]
         moves = []
-        for place, plan, result in zip(kept, plans, self._graph.run(plans, evidence=0), strict=True):
+        for place, plan, result in zip(kept, plans, try_plans(self._graph, plans), strict=True):
+            if not isinstance(result, Result):
+                if priors[place] == max(priors):  # any other way would answer another question
+                    raise result
+                continue
             hop = self._wording(edges[place])
             for narrowed, reached, share in self._targets(plan, result):
                 text = f"{hop}: {reached}"

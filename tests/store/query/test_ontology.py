@@ -140,3 +140,16 @@ def test_random_ontologies_agree_with_their_closure(tmp_path, seed):
         plan = parse_plan(f"having({r})")
         assert ours.explore([plan]) == whole.explore([plan])
         assert ours.profiles([Edge(r), Edge(r, True)]) == whole.profiles([Edge(r), Edge(r, True)])
+
+
+def test_a_question_takes_a_broader_relation_only_by_name(tmp_path):
+    (tmp_path / "kin.csv").write_text(
+        "subject,relation,object\nmother,subproperty_of,parent\nfather,subproperty_of,parent\n"
+        "Ann,mother,Eve\nAnn,father,Tom\nBo,mother,Ida\nBo,father,Max\n"
+    )
+    with answerpath.Workspace(tmp_path / "workspace") as workspace:
+        workspace.add(tmp_path / "kin.csv")
+        assert sorted(workspace.ask("Who are the parents of Ann?").answers) == ["Eve", "Tom"]
+        answer = workspace.ask("Who is the mum of Ann?", explain=True, min_confidence=0)
+    assert answer.answers == ["Eve"]
+    assert not [rival for rival in answer.rivals if "parent" in rival.plan]

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from answerpath.actions.ask.failures import guarded
-from answerpath.actions.ask.options import AskOptions, Names, as_names, check_question
+from answerpath.actions.ask.options import AskOptions, Names, as_names, check_evidence, check_question
 from answerpath.actions.ask.scope import Scope, existing
 from answerpath.actions.ask.strategy import answer_in
 from answerpath.core.answer import Answer
 from answerpath.core.model_settings import ModelSettings
 from answerpath.core.progress import Progress
 from answerpath.core.settings import Settings
+from answerpath.runtime.budget import limited
 from answerpath.store.folder import Store
 
 if TYPE_CHECKING:
@@ -67,10 +68,26 @@ class Asker:
         """Let go of the engines and the files that they hold."""
         self._scopes = {}
 
-    def ask(self, question: str, sources: Names | None, options: AskOptions) -> Answer:
+    def ask(
+        self, question: str, sources: Names | None, options: AskOptions, cancel: threading.Event | None = None
+    ) -> Answer:
         """Bad input raises `InputError`. Any other failure is an answer with status `error`."""
         check_question(question)
-        return guarded(question, lambda: answer_in(self.scope(sources), question, options))
+        return guarded(question, lambda: answer_in(self.scope(sources), question, options, cancel=cancel))
+
+    def query(
+        self, plan: str, sources: Names | None, evidence: int | None, cancel: threading.Event | None
+    ) -> Answer:
+        """Run a plan as written. Failures are as for `ask`."""
+        from answerpath.strategies.query import run_written
+
+        def attempt() -> Answer:
+            scope = self.scope(sources)
+            with limited(scope.settings.limits, cancel):
+                return run_written(plan, scope.graph, evidence)
+
+        check_evidence(evidence)
+        return guarded(plan, attempt, "query")
 
     def search(
         self, question: str, k: int, sources: Names | None, mode: str, progress: Progress | None

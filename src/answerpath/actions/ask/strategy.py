@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 from functools import partial
+from threading import Event
 from typing import TYPE_CHECKING
 
 from answerpath.actions.ask.failures import guarded
@@ -12,6 +13,7 @@ from answerpath.actions.ask.options import AskOptions
 from answerpath.actions.ask.scope import Scope
 from answerpath.core.answer import Answer
 from answerpath.core.settings import read_strategy
+from answerpath.runtime.budget import check_time, limited
 
 if TYPE_CHECKING:
     from answerpath.models.client import Client
@@ -37,8 +39,22 @@ def choose_job(scope: Scope, question: str, options: AskOptions, client: Client 
     return job
 
 
-def answer_in(scope: Scope, question: str, options: AskOptions, client: Client | None = None) -> Answer:
-    """Choose a strategy and run it. `client` is that of a batch."""
+def answer_in(
+    scope: Scope,
+    question: str,
+    options: AskOptions,
+    client: Client | None = None,
+    cancel: Event | None = None,
+) -> Answer:
+    """Choose a strategy and run it, within the limits of the settings. `client` is that of a batch."""
+    with limited(scope.settings.limits, cancel):
+        check_time()
+        answer = _answer(scope, question, options, client)
+        check_time()  # a reader or a model does not look whether it was cancelled
+    return answer
+
+
+def _answer(scope: Scope, question: str, options: AskOptions, client: Client | None) -> Answer:
     started = time.perf_counter()
     offline = partial(_answer_offline, scope, question, options)
     if job := choose_job(scope, question, options, client):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from answerpath.core.answer import EVIDENCE_LIMIT
+from answerpath.core.limits import Limits
 from answerpath.interfaces.cli.model_options import add_model, with_models
 from answerpath.interfaces.cli.output.terminal import warn_about
 
@@ -58,6 +59,18 @@ def add_asking(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
 
 
+def add_limits(parser: argparse.ArgumentParser) -> None:
+    """Each overrides a key of `[limits]`."""
+    group, usual = parser.add_argument_group("limits on each run of a plan"), Limits()
+    for flag, name, kind, bounds in (
+        ("--max-rows", "rows", positive, "rows of a result"),
+        ("--max-memory", "memory_mb", positive, "megabytes for one step"),
+        ("--max-seconds", "seconds", float, "seconds"),
+    ):
+        about = f"the most {bounds} (default: {name} in the settings, else {getattr(usual, name):,.0f})"
+        group.add_argument(flag, dest=f"limit_{name}", metavar="N", type=kind, help=about)
+
+
 def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers",
@@ -105,14 +118,17 @@ def open_workspace(args: argparse.Namespace) -> Workspace:
 
 
 def overridden(args: argparse.Namespace) -> Settings | None:
-    """The workspace's settings with the options about models, if those change them."""
+    """The workspace's settings with the options about models and limits, if those change them."""
     from answerpath.workspace import Workspace
 
-    if not hasattr(args, "model_roles"):
+    given = {field.name: getattr(args, f"limit_{field.name}", None) for field in fields(Limits)}
+    limits = {name: value for name, value in given.items() if value is not None}
+    if not (limits or hasattr(args, "model_roles")):
         return None
     settings = Workspace(args.db).settings
-    models = with_models(settings.models, args)
-    return None if models == settings.models else replace(settings, models=models)
+    models = with_models(settings.models, args) if hasattr(args, "model_roles") else settings.models
+    changed = replace(settings, models=models, limits=replace(settings.limits, **limits))
+    return None if changed == settings else changed
 
 
 def positive(text: str) -> int:

@@ -12,6 +12,7 @@ from answerpath.core.graph import Frontier, Match, Profile, Relation, Result, Sc
 from answerpath.core.plan import Edge, Plan
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Kind, Term
+from answerpath.runtime.budget import one_run
 from answerpath.store.catalog import Source
 from answerpath.store.index.arrays import Ints
 from answerpath.store.index.segment import Segment
@@ -96,7 +97,8 @@ class StoredGraph:
             relations[relation] = Relation(
                 relation, name, aliases, role, self._adjacency.facts_of(relation), tuple(sorted(names))
             )
-        return Schema(relations, self._classes.types(), self._empty_types)
+        entailed = frozenset(relation for relation in relations if not self._stated.facts_of(relation))
+        return Schema(relations, self._classes.types(), self._empty_types, entailed)
 
     def _profile(self, edge: Edge) -> Profile:
         adjacency = self._adjacency
@@ -133,7 +135,8 @@ class StoredGraph:
 
     def _explore(self, plan: Plan) -> Frontier:
         whole = with_subclasses(plan, self._subclassing)
-        frontier = self._frontier(self._executor.reached(whole.start, whole.steps).nodes)
+        with one_run():
+            frontier = self._frontier(self._executor.reached(whole.start, whole.steps).nodes)
         return self._frontiers.keep(plan, frontier, 20 + len(frontier.edges) + len(frontier.types))
 
     def _frontier(self, nodes: Ints) -> Frontier:

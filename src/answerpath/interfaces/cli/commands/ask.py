@@ -40,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_evidence(parser)
     parser.add_argument("--explain", action="store_true", help="show the rival plans and why they lost")
     options.add_workers(parser)
+    options.add_limits(parser)
     options.add_common(parser)
 
 

@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_from(parser)
     options.add_sources(parser)
     options.add_evidence(parser)
+    options.add_limits(parser)
     options.add_common(parser)
 
 
