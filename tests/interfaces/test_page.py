@@ -111,6 +111,19 @@ def test_a_namesake_is_picked(visit, tmp_path):
     expect(page.locator(".only")).to_have_text("30")
 
 
+def test_units_are_shown_and_headings_are_words(visit, tmp_path):
+    (tmp_path / "parts.csv").write_text("part,unit_price,weight_kg\nCog,3,1.5\nRod,4,2\n")
+    workspace = Workspace(tmp_path / "db")
+    workspace.add(tmp_path / "parts.csv", type="Part")
+    page = visit(workspace)
+    ask(page, "What is the total weight of the parts?")
+    expect(page.locator(".only")).to_have_text("3.5 kg")
+    page.get_by_text("Edit the plan").click()
+    page.get_by_role("textbox", name="Plan").fill('all(Part) | table(unit_price, weight_kg as "netWeight")')
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator("#result th")).to_have_text(["unit price", "net weight (kg)"])
+
+
 def test_a_large_answer_pages_on_a_phone_and_every_page_has_its_paths(visit, workspace):
     page = visit(workspace)
     page.set_viewport_size({"width": 375, "height": 700})

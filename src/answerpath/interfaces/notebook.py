@@ -10,6 +10,7 @@ from typing import NamedTuple
 from answerpath.core.answer import Answer, Evidence
 from answerpath.core.terms import Fact
 from answerpath.interfaces.places import fact_place
+from answerpath.interfaces.wording import headings, with_unit
 
 _PATHS = 10
 _FACTS_OF_PATH = 12
@@ -39,7 +40,9 @@ def answer_html(answer: Answer) -> str:
     """A self-contained fragment. Every name, quote and plan in it is escaped."""
     parts = [_text("div", answer.question, "opacity:.7")]
     if answer.status == "answered":
-        parts.append(_table(answer.columns, answer.rows) if answer.rows else _names(answer.answers))
+        parts.append(
+            _table(headings(answer), answer.rows) if answer.rows else _names(answer.answers, answer.unit)
+        )
         parts += map(_evidence, answer.evidence[:_PATHS])
         parts.append(_more(len(answer.evidence) - _PATHS, "paths in .evidence"))
     else:
@@ -64,8 +67,8 @@ def _more(count: int, what: str) -> str:
     return _text("div", f"and {count:,} more {what}", _QUIET) if count > 0 else ""
 
 
-def _names(names: Sequence[str]) -> str:
-    shown = " · ".join(names[:_NAMES]) or "Nothing matches"
+def _names(names: Sequence[str], unit: str | None) -> str:
+    shown = " · ".join(with_unit(name, unit) for name in names[:_NAMES]) or "Nothing matches"
     style = f"font-size:{20 if len(names) <= _PATHS else 14}px;font-weight:600;margin:4px 0 10px"
     return _text("div", shown, style) + _more(len(names) - _NAMES, "in .answers")
 

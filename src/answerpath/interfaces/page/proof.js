@@ -4,6 +4,7 @@ import { post } from "./api.js";
 import { el, fill, paged, problem, table } from "./dom.js";
 import { drawing } from "./drawing.js";
 import { factButton, quoteButton } from "./sources.js";
+import { headings, withUnit } from "./wording.js";
 
 const ANSWERS_A_PAGE = 8;
 const ROWS_A_PAGE = 15;
@@ -14,7 +15,7 @@ const LONG_ANSWER = 60;
 /** `again(changes)` repeats the request, which is how later pages get their evidence. */
 export function proof(answer, again) {
   if (answer.rows.length) {
-    const rows = paged(answer.rows, ROWS_A_PAGE, (some) => table(answer.columns, some));
+    const rows = paged(answer.rows, ROWS_A_PAGE, (some) => table(headings(answer), some));
     const paths = answer.evidence.filter((path) => path.facts.length).slice(0, ANSWERS_A_PAGE);
     const picture = paths.length ? drawing(paths, answer.plan) : null;
     picture?.select(null);
@@ -61,10 +62,10 @@ export function proof(answer, again) {
 
   const list = paged(answer.answers, ANSWERS_A_PAGE, (names, first) => {
     const single = answer.answers.length === 1;
-    const buttons = single ? [] : names.map((name) => el("button.answer", name));
+    const buttons = single ? [] : names.map((name) => el("button.answer", withUnit(name, answer.unit)));
     prove(names, first, buttons).catch((error) => fill(shown, problem(error)));
     return single
-      ? el(names[0].length > LONG_ANSWER ? "p.only.long" : "p.only", names[0])
+      ? el(names[0].length > LONG_ANSWER ? "p.only.long" : "p.only", withUnit(names[0], answer.unit))
       : el("div.names", buttons);
   });
   return [el("div.answers", list), shown];

@@ -3,11 +3,13 @@
 import argparse
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 from answerpath.core.answer import Answer, Evidence
 from answerpath.core.terms import Fact
 from answerpath.interfaces.cli.output.terminal import clean, emit, note, say, say_table, table, used
 from answerpath.interfaces.places import fact_place, quote_place
+from answerpath.interfaces.wording import headings, with_unit
 from answerpath.language.phrases import plural
 
 _ANSWERS_WITH_PATHS = 10  # unless more evidence was asked for
@@ -50,7 +52,7 @@ def show_answer(answer: Answer, *, whole: bool = False) -> None:
 def _show_answers(answer: Answer, whole: bool) -> None:
     shown = answer.evidence if whole else answer.evidence[:_ANSWERS_WITH_PATHS]
     if answer.rows:
-        heading, _, rows = table(answer.rows, answer.columns).partition("\n")
+        heading, _, rows = table(answer.rows, headings(answer)).partition("\n")
         say(heading, bold=True)
         say(rows)
         if shown:
@@ -62,7 +64,7 @@ def _show_answers(answer: Answer, whole: bool) -> None:
         return
     if not answer.answers:
         say("Nothing matches.", bold=True)
-    _show_paths(shown, whole)
+    _show_paths([replace(one, answer=with_unit(one.answer, answer.unit)) for one in shown], whole)
     explained = [evidence.answer for evidence in shown]
     rest = []
     for name in answer.answers:
@@ -74,7 +76,7 @@ def _show_answers(answer: Answer, whole: bool) -> None:
         say()
         say(f"and {len(rest):,} more (--evidence all shows the path to each):")
     for name in rest:
-        say(clean(name), bold=True)
+        say(clean(with_unit(name, answer.unit)), bold=True)
 
 
 def _show_paths(shown: Sequence[Evidence], whole: bool) -> None:
