@@ -5,12 +5,26 @@ from dataclasses import replace
 
 from answerpath.core.answer import Answer
 from answerpath.core.errors import InputError
-from answerpath.core.plan import Count, Exists, Follow, Nodes, Plan, Unite
-from answerpath.core.terms import Kind
+from answerpath.core.plan import (
+    Connection,
+    Count,
+    Exists,
+    Follow,
+    Having,
+    Instances,
+    Nodes,
+    OfType,
+    Plan,
+    Shift,
+    Unite,
+)
+from answerpath.core.terms import Kind, Term
 from answerpath.grounding.plan_prompt import NO_PLAN, find_plan, plan_request, show_edges
 from answerpath.grounding.replies import parse_reply
 from answerpath.models.calls import Reply, UnusableReply
 from answerpath.planner.plan_names import read_plan, show_plan
+from answerpath.planner.signature import GraphSignature
+from answerpath.runtime.budget import check_time
 from answerpath.strategies.job import Job
 from answerpath.strategies.query import answer_from
 
@@ -20,23 +34,22 @@ _REPAIRED = 0.85  # the share of that which is kept after each repair
 _STRAY_START = 0.6  # and if the plan starts from an entity that the question does not name
 
 _ENTITIES_SHOWN = 10
+_READS_FACTS = (Instances, Having, OfType, Shift, Connection)  # and whatever has a path
 
 
 def write(job: Job) -> Answer:
     graph, vocabulary = job.data.graph, job.data.settings.vocabulary
     nodes = {m.term: m.name for mention in (*job.names, *job.mentions) for m in mention.matches}
     glossary = {**vocabulary.relations, **vocabulary.types, **vocabulary.terms}
-    request = plan_request(job.question, graph, list(nodes.items())[:_ENTITIES_SHOWN], glossary)
+    shown = list(nodes.items())[:_ENTITIES_SHOWN]
+    request = plan_request(job.question, graph, shown, glossary, GraphSignature(graph).unit)
     writing = _Writing(job)
-    plan = job.client.ask(job.chat("escalate"), request, writing.read)
-    if isinstance(plan, Answer):
-        return plan
+    plan, answer = job.client.ask(job.chat("escalate"), request, writing.read)
+    if plan is None:
+        return answer
     confidence = _WRITTEN * _REPAIRED ** (writing.replies - 1)
-    if isinstance(plan.start, Nodes) and any(
-        t.kind is Kind.ENTITY and t not in nodes for t in plan.start.terms
-    ):
+    if any(term.kind is Kind.ENTITY and term not in nodes for term in _starts(plan)):
         confidence *= _STRAY_START
-    answer = answer_from(job.question, plan, graph, job.evidence, confidence=confidence, strategy="write")
     if job.planned.status == "answered" and set(job.planned.answers) == set(answer.answers):
         confidence = 1 - (1 - confidence) * (1 - job.planned.confidence)
     return replace(answer, confidence=round(min(confidence, 0.99), 4))
@@ -49,8 +62,22 @@ class _Writing:
         self._job, self._graph = job, job.data.graph
         self.replies = 0
 
-    def read(self, reply: Reply) -> Plan | Answer:
+    def read(self, reply: Reply) -> tuple[Plan | None, Answer]:
+        """A refusal has no plan. Some kinds and units are seen to clash only when the plan runs."""
+        check_time()
         self.replies += 1
+        job = self._job
+        try:
+            plan = self._plan(reply)
+            if isinstance(plan, Answer):
+                return None, plan
+            return plan, answer_from(
+                job.question, plan, self._graph, job.evidence, confidence=0, strategy="write"
+            )
+        except InputError as error:
+            raise UnusableReply(str(error)) from None
+
+    def _plan(self, reply: Reply) -> Plan | Answer:
         text = find_plan(reply.text)
         if text is None:
             if reply.text.strip("`*\"' \n").upper().startswith(NO_PLAN):
@@ -60,10 +87,7 @@ class _Writing:
             raise UnusableReply(
                 f"it holds no plan. Write one that starts with from(, all( or having(, or {NO_PLAN}."
             )
-        try:
-            plan = read_plan(text, self._graph)
-        except InputError as error:
-            raise UnusableReply(str(error)) from None
+        plan = read_plan(text, self._graph)
         if any(map(_states_its_answer, _branches(plan))):
             raise UnusableReply(
                 "it only names nodes. A plan must reach its answer through the graph's facts."
@@ -104,5 +128,16 @@ def _branches(plan: Plan) -> Iterator[Plan]:
 
 
 def _states_its_answer(plan: Plan) -> bool:
-    bare = all(isinstance(step, Unite) or (isinstance(step, Follow) and not step.path) for step in plan.steps)
-    return isinstance(plan.start, Nodes) and bare and isinstance(plan.end, Count | Exists | None)
+    """Whether it reads no fact, but for any in the plans that it unites with."""
+    own = replace(plan, steps=tuple(step for step in plan.steps if not isinstance(step, Unite)))
+    return not any(
+        isinstance(part, _READS_FACTS) or getattr(part, "path", ())
+        for part in (plan if plan.end else own).walk()
+    )
+
+
+def _starts(plan: Plan) -> list[Term]:
+    """The nodes that a plan starts from, or if it only calculates, that those within it do."""
+    parts = plan.walk() if plan.start == Nodes(()) else [plan]
+    starts = (part.start for part in parts if isinstance(part, Plan))
+    return [term for start in starts if isinstance(start, Nodes) for term in start.terms]
