@@ -15,7 +15,7 @@ from statistics import fmean
 
 from answerpath import Workspace
 from answerpath.core.model_settings import ModelSettings
-from answerpath.core.plan.text import quote
+from answerpath.core.plan.spelling import quote
 from answerpath.core.settings import Settings
 from answerpath.language.matching import match_answers
 from benchmarks import text_sets
