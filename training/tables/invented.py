@@ -76,20 +76,21 @@ def data_sets() -> list[DataSet]:
 
 def read(path: Path) -> DataSet:
     document = tomllib.loads(path.read_text(encoding="utf-8"))
-    tables = {name: _table(text) for name, text in document["tables"].items()}
+    written = {name: _table(text) for name, text in document["tables"].items()}
+    tables = {relation_for(name): table for name, table in written.items()}
     faults = [f"{name}: {fault}" for name, table in tables.items() for fault in _table_faults(table)]
-    items = {name: Item(name) for name in tables} | {
-        f"{name}.{spelling}": Item(name, relation_for(heading))
-        for name, table in tables.items()
+    items = {name: Item(relation_for(name)) for name in written} | {
+        f"{name}.{spelling}": Item(relation_for(name), relation_for(heading))
+        for name, table in written.items()
         for heading in table.headings
         for spelling in (_plain(heading), relation_for(heading))
     }
     links = {}
     for column, parent in document.get("links", {}).items():
-        if fault := _link_fault(tables, items.get(column), parent):
+        if fault := _link_fault(tables, items.get(column), relation_for(parent)):
             faults.append(f"link {column}: {fault}")
         else:
-            links[items[column]] = parent
+            links[items[column]] = relation_for(parent)
     questions = []
     for line in filter(str.strip, document["questions"]["lines"].splitlines()):
         text, _, sketch = map(str.strip, line.partition(" => "))
