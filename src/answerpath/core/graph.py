@@ -44,6 +44,9 @@ class Schema:
     types: Mapping[str, Type]
     empty_types: tuple[Type, ...] = ()  # tables with no rows, which a plan may still name
     entailed: frozenset[str] = field(default=frozenset(), compare=False)  # relations with no own facts
+    empty_relations: tuple[str, ...] = field(default=(), compare=False)  # columns with no values
+    # The columns that each declared foreign key refers to.
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,50 +1,47 @@
 """Plans as people read and write them: with a graph's names in place of its ids."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping
+from dataclasses import replace
 from difflib import get_close_matches
-from functools import cached_property
-from itertools import compress
-from typing import Any
+from itertools import takewhile
 
 from answerpath.core.errors import InputError
 from answerpath.core.graph import Graph, Relation, Type
 from answerpath.core.plan import (
+    Aggregation,
     Among,
-    Between,
+    Arithmetic,
+    Best,
     Column,
-    Compare,
     Compared,
     Comparison,
-    Condition,
-    Constant,
     Edge,
     Expression,
     Filter,
     Follow,
+    Group,
     Having,
-    Instances,
     Nodes,
-    OfType,
-    Operator,
+    Order,
     Path,
     Plan,
-    Unite,
+    Table,
     Where,
     forms,
 )
-from answerpath.core.plan.conditions import negation
-from answerpath.core.plan.kinds import Stage
-from answerpath.core.plan.paths import EdgeToDates
+from answerpath.core.plan.kinds import KindError
+from answerpath.core.plan.paths import EdgeToDates, EdgeToRows
 from answerpath.core.plan.spelling import print_name, quote
 from answerpath.core.plan.text import parse_plan, print_plan
-from answerpath.core.plan.tokens import is_date
 from answerpath.core.plan.values_text import Doubts
-from answerpath.core.terms import Kind, Term, number_key
-from answerpath.language.names import fold, local_name, name_from_id, spaced
+from answerpath.core.terms import Kind, Term
+from answerpath.language.names import fold, is_iri, local_name, name_from_id, plural, spaced
+from answerpath.planner.plan_terms import SUGGESTIONS, Meanings, Rewriting, held, holds_names
 from answerpath.planner.signature import GraphSignature
+from answerpath.sources.vocabulary import singular
 
-_SUGGESTIONS = 5
+_BRACKETED = re.compile(r"[(\[][^()\[\]]+[)\]]$")  # the unit in `weight (kg)`
 
 _Named = Mapping[str, Relation] | Mapping[str, Type]
 
@@ -52,7 +49,7 @@ _Named = Mapping[str, Relation] | Mapping[str, Type]
 def show_plan(plan: Plan, graph: Graph) -> str:
     """The plan as text, with each name that `read_plan` would resolve to the same thing, else the id."""
     names = _names_of(plan, graph)
-    nodes = _Nodes(graph, (name for term, name in names.items() if Term(name) != term))
+    nodes = Meanings(graph, (name for term, name in names.items() if Term(name) != term))
 
     def term(term: Term, wanted: Kind) -> Term:
         name = names.get(term)
@@ -65,7 +62,7 @@ def show_plan(plan: Plan, graph: Graph) -> str:
         return shown if _ids(shown, known) == [identifier] else identifier
 
     schema = graph.schema()
-    naming = _Rewriting(
+    naming = Rewriting(
         graph,
         term,
         lambda edge: replace(edge, relation=name(edge.relation, schema.relations)),
@@ -81,9 +78,11 @@ def read_plan(text: str, graph: Graph) -> Plan:
     So is a plan that asks of some values what their kind does not allow.
     """
     schema = graph.schema()
+    relations = _relations(graph)
 
     def edge(edge: Edge) -> Edge:
-        relation = schema.relations[_one_id(edge.relation, schema.relations, "relation")]
+        empty = not _ids(edge.relation, schema.relations) or edge.relation in relations
+        relation = relations[_one_id(edge.relation, relations if empty else schema.relations, "relation")]
         if not edge.qualifier or edge.qualifier in relation.qualifiers:
             return replace(edge, relation=relation.id)
         properties = {name: Relation(name, name) for name in relation.qualifiers}
@@ -91,36 +90,87 @@ def read_plan(text: str, graph: Graph) -> Plan:
         return replace(edge, relation=relation.id, qualifier=_one_id(edge.qualifier, properties, what))
 
     types = {**{empty.id: empty for empty in schema.empty_types}, **schema.types}
-    plan = _Rewriting(graph, edge=edge, type=lambda name: _one_id(name, types, "type")).plan(
+    plan = Rewriting(graph, edge=edge, type=lambda name: _one_id(name, types, "type")).plan(
         parse_plan(text, _GraphDoubts(graph))
     )
-    nodes = _Nodes(graph, (term.key for term in _terms_of(plan, graph) if term.kind is Kind.ENTITY))
-    plan = _Rewriting(graph, nodes.resolve, reading=True).plan(plan)
-    plan.check(GraphSignature(graph))
+    nodes = Meanings(graph, (term.key for term in _terms_of(plan, graph) if term.kind is Kind.ENTITY))
+    plan = Rewriting(graph, nodes.resolve, reading=True).plan(plan)
+    try:
+        plan.check(GraphSignature(graph))
+        _check_aggregates(plan, graph)
+    except KindError as error:
+        raise KindError(_with_names(str(error), schema.relations)) from None
     return plan
+
+
+def _relations(graph: Graph) -> dict[str, Relation]:
+    """With the columns that hold no value."""
+    schema = graph.schema()
+    return {**schema.relations, **{name: Relation(name, name) for name in schema.empty_relations}}
+
+
+def _with_names(message: str, relations: Mapping[str, Relation]) -> str:
+    for key, relation in relations.items():
+        if key != relation.name and is_iri(key):
+            message = message.replace(quote(key), print_name(relation.name))
+    return message
+
+
+def _check_aggregates(plan: Plan, graph: Graph) -> None:
+    """Refuse `price > average(price)` where each member has one price, which is then its own average."""
+    for inner in (part for part in plan.walk() if isinstance(part, Plan)):
+        for step in takewhile(lambda step: not isinstance(step, Group), (*inner.steps, inner.end)):
+            for part in step.walk() if isinstance(step, Filter | Table | Best | Order) else ():
+                match part:
+                    case Compared(_, Column() as own, Aggregation() as all_) | Arithmetic(
+                        _, Column() as own, Aggregation() as all_
+                    ) if all_.value == own and all_.function != "count" and _is_single(own.path, graph):
+                        raise KindError(
+                            f"{all_.text()} is of each member's own {own.text()}; for that of a whole set, "
+                            f"write a plan: ({inner.start.statement()} | {all_.text()})"
+                        )
+
+
+def _is_single(path: Path, graph: Graph) -> bool:
+    """Whether the path leads from any node to at most one."""
+    if not path or any(edge.inverse or edge.relation not in graph.schema().relations for edge in path):
+        return False
+    return all(profile.facts == profile.sources for profile in graph.profiles([e.untyped() for e in path]))
 
 
 def describe_plan(plan: Plan, graph: Graph) -> list[str]:
     """The plan's steps in plain words, for people who do not read plans."""
-    names = _names_of(plan, graph)
-    schema = graph.schema()
-
-    def words(identifier: str, known: _Named) -> str:
-        name = known[identifier].name if identifier in known else local_name(identifier)
-        return spaced(name)
-
-    def edge(edge: Edge) -> Edge:
-        dated = GraphSignature(graph).leads_to(edge).kinds == {Kind.DATE}
-        relation = words(edge.relation, schema.relations)
-        return (EdgeToDates if dated else Edge)(relation, edge.inverse, edge.qualifier)
-
-    naming = _Rewriting(
+    names, types = _names_of(plan, graph), graph.schema().types
+    naming = Rewriting(
         graph,
         lambda term, _: Term(names.get(term) or name_from_id(term.key), term.kind),
-        edge,
-        lambda type_: words(type_, schema.types),
+        lambda edge: _said(edge, graph),
+        lambda type_: singular(_words(type_, types)),
     )
     return [clause[0].upper() + clause[1:] for clause in naming.plan(forms.with_keys(plan)).instructions()]
+
+
+def _words(identifier: str, known: _Named) -> str:
+    return spaced(known[identifier].name if identifier in known else local_name(identifier))
+
+
+def _said(edge: Edge, graph: Graph) -> Edge:
+    """A link between tables is told by what it reaches: `customer_id` is a customer, or backwards orders."""
+    schema, kinds = graph.schema(), GraphSignature(graph).leads_to(edge).kinds
+    words = _words(edge.relation, schema.relations)
+    if edge.relation in schema.relations and not edge.qualifier:
+        noun = words.removesuffix(" id")
+        forwards, backwards = graph.profiles([Edge(edge.relation), Edge(edge.relation, True)])
+        parent = next((key for key in forwards.types if singular(_words(key, schema.types)) == noun), None)
+        if not edge.inverse and Kind.ENTITY in forwards.kinds and (parent or noun != words):
+            return EdgeToRows(noun)
+        # A key has the same heading in its own table, where it leads to no row.
+        keyed = parent if forwards.kinds != {Kind.ENTITY} else None
+        reached = [edge.type] if edge.type else [key for key in backwards.types if key != keyed]
+        if edge.inverse and len(reached) == 1 and Kind.ENTITY in forwards.kinds:
+            rows = plural(_words(reached[0], schema.types))
+            return EdgeToRows(rows if parent else f"{rows} (by “{words}”)")
+    return (EdgeToDates if kinds == {Kind.DATE} else Edge)(words, edge.inverse, edge.qualifier)
 
 
 def _ids(name: str, known: _Named) -> list[str]:
@@ -132,9 +182,13 @@ def _ids(name: str, known: _Named) -> list[str]:
     if by_iri := [key for key in known if local_name(key) == name]:
         return by_iri
     loose = _loosely(name)
-    return [key for key, item in known.items() if loose and loose == _loosely(item.name)] or [
-        key for key, item in known.items() if loose and loose in map(_loosely, item.aliases)
-    ]
+    if not loose:
+        return []
+    return (
+        [key for key, item in known.items() if loose == _loosely(item.name)]
+        or [key for key, item in known.items() if loose in map(_loosely, item.aliases)]
+        or [key for key, item in known.items() if loose == _loosely(_BRACKETED.sub("", item.name))]
+    )
 
 
 def _loosely(name: str) -> str:
@@ -149,12 +203,12 @@ def _one_id(name: str, known: _Named, what: str) -> str:
         choices = ", ".join(map(print_name, ids))
         raise InputError(f"more than one {what} is called {quote(name)}; write one of: {choices}")
     names = {fold(item.name): item.name for item in known.values()}
-    near = get_close_matches(fold(name), names, _SUGGESTIONS)
+    near = get_close_matches(fold(name), names, SUGGESTIONS)
     near += [other for other in names if fold(name) in other and other not in near]
     if near:
-        hint = f"did you mean {', '.join(print_name(names[n]) for n in near[:_SUGGESTIONS])}?"
+        hint = f"did you mean {', '.join(print_name(names[n]) for n in near[:SUGGESTIONS])}?"
     elif names:
-        some = [print_name(name) for name in list(names.values())[: 2 * _SUGGESTIONS]]
+        some = [print_name(name) for name in list(names.values())[: 2 * SUGGESTIONS]]
         hint = f"it has {', '.join(some)}{' and more' if len(some) < len(names) else ''}"
     else:
         hint = "it has none"
@@ -171,20 +225,12 @@ def _terms_of(plan: Plan, graph: Graph) -> list[Term]:
         terms[term] = None
         return term
 
-    _Rewriting(graph, collect).plan(plan)
+    Rewriting(graph, collect).plan(plan)
     return [term for term in terms if term.kind in (Kind.ENTITY, Kind.TEXT)]
 
 
 def _names_of(plan: Plan, graph: Graph) -> dict[Term, str]:
-    return _held(graph, _terms_of(plan, graph))
-
-
-def _held(graph: Graph, terms: Sequence[Term]) -> dict[Term, str]:
-    """Those of the terms that the graph holds, with their names."""
-    if not terms:
-        return {}
-    (result,) = graph.run([Plan(Nodes(tuple(terms)))], evidence=0)
-    return dict(zip(result.terms, result.names, strict=True))
+    return held(graph, _terms_of(plan, graph))
 
 
 class _GraphDoubts(Doubts):
@@ -204,180 +250,15 @@ class _GraphDoubts(Doubts):
             return False
         if operator not in ("=", "!=") or not isinstance(left, Column):
             return True
-        nodes = Plan(Nodes(tuple(_Nodes(self._graph, [word]).meanings(word, Kind.ENTITY))))
+        nodes = Plan(Nodes(tuple(Meanings(self._graph, [word]).meanings(word, Kind.ENTITY))))
         if left.path and (edge := self._known(left.path[-1])):
             nodes = Plan(Having(edge), (Follow((edge,)), Where((), Among(nodes))))
         return not self._graph.explore([nodes])[0].size
 
+    def holds_codes(self, left: Expression) -> bool:
+        edge = self._known(left.path[-1]) if isinstance(left, Column) and left.path else None
+        return edge is not None and holds_names((edge,), self._graph)
+
     def _known(self, edge: Edge) -> Edge | None:
         ids = _ids(edge.relation, self._relations)
         return Edge(ids[0], edge.inverse, edge.qualifier) if len(ids) == 1 else None
-
-
-class _Nodes:
-    """What each of some quoted strings could mean, found in one batch."""
-
-    def __init__(self, graph: Graph, strings: Iterable[str]) -> None:
-        self._graph = graph
-        self._strings = list(dict.fromkeys(strings))
-        self._held = _held(graph, [Term(s, kind) for s in self._strings for kind in (Kind.ENTITY, Kind.TEXT)])
-
-    @cached_property
-    def _matches(self) -> dict[str, list[tuple[Term, str]]]:
-        found = zip(self._strings, self._graph.lookup(self._strings), strict=True)
-        return {string: [(match.term, match.name) for match in matches] for string, matches in found}
-
-    def meanings(self, string: str, wanted: Kind) -> list[Term]:
-        """The nodes that a string names most strictly. Entities come before texts unless text is wanted."""
-        kinds = (Kind.TEXT, Kind.ENTITY) if wanted is Kind.TEXT else (Kind.ENTITY, Kind.TEXT)
-        for kind in kinds:
-            if Term(string, kind) in self._held:
-                return [Term(string, kind)]
-            named = {term: name for term, name in self._matches[string] if term.kind is kind}
-            if named:
-                return [term for term, name in named.items() if name == string] or list(named)
-        return []
-
-    def resolve(self, term: Term, wanted: Kind) -> Term:
-        if term.kind is not Kind.ENTITY:
-            return term
-        string = term.key
-        if wanted is Kind.DATE and is_date(string):
-            return Term(string, Kind.DATE)
-        if wanted is Kind.NUMBER and string.removeprefix("-").replace(".", "", 1).isdecimal():
-            return Term(number_key(string), Kind.NUMBER)
-        meanings = self.meanings(string, wanted)
-        if len(meanings) == 1:
-            return meanings[0]
-        if meanings:
-            choices = ", ".join(quote(meaning.key) for meaning in meanings)
-            raise InputError(f"more than one node is called {quote(string)}; write one of: {choices}")
-        if wanted is Kind.TEXT:
-            return Term(string, Kind.TEXT)
-        near = self._graph.lookup([string], "near")[0] + self._graph.lookup([string], "part")[0]
-        names = list(dict.fromkeys(quote(match.name) for match in near))[:_SUGGESTIONS]
-        hint = f"; did you mean {', '.join(names)}?" if names else ""
-        raise InputError(f"the graph has nothing called {quote(string)}{hint}")
-
-
-@dataclass(frozen=True)
-class _Rewriting:
-    """Replaces every term, edge and type of a plan. `term` also gets the kind that its place calls for.
-
-    People write `where(genre = "Crime")` for a test that a plan holds as `Among`. When `reading`, the first
-    becomes the second; otherwise the second becomes the first, where it would read back.
-    """
-
-    graph: Graph
-    term: Callable[[Term, Kind], Term] | None = None
-    edge: Callable[[Edge], Edge] = lambda edge: edge
-    type: Callable[[str], str] = lambda type_: type_
-    reading: bool = False
-    members: Plan | None = None  # by id: those that the part at hand is about, and perhaps more
-
-    def plan(self, plan: Plan) -> Plan:
-        start, steps = self._part(plan.start), []
-        members = Plan(start if self.reading else plan.start)
-        for given in plan.steps:
-            step = replace(self, members=members)._step(given)
-            steps.append(forms.keeping(step.condition) if isinstance(step, Filter) else step)
-            if isinstance(step, Follow | OfType | Unite):
-                members = members.then(step if self.reading else given)
-        return Plan(start, tuple(steps), plan.end and replace(self, members=members)._part(plan.end))
-
-    def _step(self, step: Any) -> Any:
-        return Filter(self._where(step)) if isinstance(step, Where) else self._part(step)
-
-    def _part(self, part: Any) -> Any:
-        match part:
-            case Plan():
-                return self.plan(part)
-            case Term():
-                return self.term(part, Kind.ENTITY) if self.term else part
-            case Edge():
-                return replace(self.edge(part), type=part.type and self.type(part.type))
-            case Instances(type_) | OfType(type_):
-                return replace(part, type=self.type(type_))
-            case Where():
-                return self._where(part)
-            case Compared(_, left, right):
-                return replace(part, left=self._part(left), right=self._bound(right, left))
-            case Between(value, low, high):
-                return Between(self._part(value), self._bound(low, value), self._bound(high, value))
-            case Constant(Term(kind=kind) as value) if kind is Kind.TEXT:
-                return replace(part, term=self.term(value, kind)) if self.term and self.reading else part
-        return part.rewritten(self._part)
-
-    def _bound(self, bound: Expression, other: Expression) -> Expression:
-        """What an expression is compared with. A name that is ordered, or is no node's, is just text."""
-        if not (self.term and isinstance(bound, Constant) and bound.term.kind is Kind.ENTITY):
-            return self._part(bound)  # type: ignore[no-any-return]
-        if not self.reading:
-            return Constant(self.term(bound.term, Kind.ENTITY))
-        kinds = other.kinds(Stage(GraphSignature(self.graph)))
-        wanted = next((kind for kind in (Kind.DATE, Kind.NUMBER) if kinds.may_be(kind)), Kind.TEXT)
-        return Constant(self.term(bound.term, wanted))
-
-    def _where(self, step: Where) -> Condition:
-        test, path = step.test, tuple(map(self._part, step.path))
-        match test:
-            case Among(Plan(Nodes((Term(kind=Kind.ENTITY) as entity,)), (), None)) if (
-                self.term and not self.reading and step.path and self._target(step.path) is Kind.ENTITY
-            ):
-                test = Compare("=", self._part(entity))
-            case Compare(operator, Term(kind=Kind.ENTITY | Kind.TEXT) as value) if self.term:
-                wanted, ordered = self._target(step.path), self.reading and operator not in ("=", "!=")
-                if ordered and wanted in (Kind.ENTITY, Kind.TEXT):
-                    by_name = Compared(operator, Column(path), Constant(Term(value.key, Kind.TEXT)))
-                    return negation(by_name) if step.negate else by_name
-                is_name = self.reading and not ordered and value.kind is Kind.ENTITY
-                value = (is_name and self._reached(path, value.key)) or self.term(value, wanted)
-                named = self.reading and value.kind is Kind.ENTITY and operator == "="
-                test = Among(Plan(Nodes((value,)))) if named else Compare(operator, value)
-            case Compare("=" | "!=" as operator, Term(key, Kind.NUMBER)) if self.reading and self._is_code(
-                path
-            ):
-                if not (keyed := self._reached(path, key)):
-                    by_name = Compared(operator, Column(path), Constant(Term(key, Kind.TEXT)))
-                    return negation(by_name) if step.negate else by_name
-                test = Among(Plan(Nodes((keyed,)))) if operator == "=" else Compare(operator, keyed)
-            case Compare(_, Term()):
-                pass
-            case Operator():
-                test = test.rewritten(self._part)
-        return Where(path, test, step.negate)
-
-    def _is_code(self, path: Path) -> bool:
-        """Whether a path leads only to names, so that a number beside it is one: `order_id = 1003`."""
-        return bool(path) and not GraphSignature(self.graph).leads_to(path[-1]).may_be(Kind.NUMBER, Kind.DATE)
-
-    def _target(self, path: Path) -> Kind:
-        """The kind of node that a path usually leads to. Of a shared heading, the members decide."""
-        if not path or path[-1].relation not in self.graph.schema().relations:
-            return Kind.ENTITY
-        if path[-1].type and not path[-1].qualifier:
-            return Kind.ENTITY
-        (profile,) = self.graph.profiles([path[-1].untyped()])
-        if self.members and profile.kinds >= {Kind.ENTITY, Kind.TEXT}:
-            ends = Plan(self.members.start, (*self.members.steps, *forms.following(path)))
-            if (frontier := self.graph.explore([ends])[0]).size:
-                return frontier.kind
-        return profile.kind
-
-    def _reached(self, path: Path, string: str) -> Term | None:
-        """The one entity at a path's end that has this name, or else this key: `customer_id = 2`."""
-        if not path or path[-1].qualifier or self._target(path) is not Kind.ENTITY:
-            return None
-        is_end = Where((path[-1].reversed(),))
-        named = _Nodes(self.graph, [string]).meanings(string, Kind.ENTITY)
-        entities = tuple(term for term in named if term.kind is Kind.ENTITY)
-        (keys,) = self.graph.explore([key := Plan(Nodes((Term(string, Kind.TEXT),)))])
-        columns = [edge for edge in keys.edges if edge.inverse and not edge.qualifier]
-        own = [edge for edge in columns if edge.relation == path[-1].relation]
-        distinct = (p.sources == p.targets for p in self.graph.profiles(columns))
-        keyed = [key.then(Follow((edge,))) for edge in own or compress(columns, distinct)]
-        for choices in ([Plan(Nodes(entities))], keyed):
-            found = self.graph.run([plan.then(is_end) for plan in choices], evidence=0)
-            if terms := {term for result in found for term in result.terms[:2]}:
-                return terms.pop() if len(terms) == 1 else None
-        return None

@@ -226,6 +226,13 @@ class Compared(Condition):
     def check(self, stage: Stage) -> None:
         left, right = ((side.text(), side.kinds(stage)) for side in (self.left, self.right))
         _check_comparable(stage, self.operator, left, right)
+        if all(isinstance(side, Column) and side.path for side in (self.left, self.right)):
+            for link, number in ((left, right), (right, left)):
+                if link[1].kinds == {Kind.ENTITY} and number[1].kinds == {Kind.NUMBER}:
+                    raise KindError(
+                        f"{link[0]} leads to entities and {number[0]} holds numbers, so they are never "
+                        f"equal; compare a column of the entity, as in {link[0]}/id"
+                    )
 
 
 @dataclass(frozen=True, slots=True)

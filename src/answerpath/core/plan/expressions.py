@@ -6,7 +6,7 @@ from typing import Literal
 
 from answerpath.core.plan.base import Condition, Expression, Plan
 from answerpath.core.plan.kinds import NUMBERS, KindError, Kinds, Stage
-from answerpath.core.plan.paths import EdgeToDates, Path, print_path, say_path
+from answerpath.core.plan.paths import EdgeToDates, EdgeToRows, Path, print_path, say_path
 from answerpath.core.plan.spelling import print_name, print_term, say_terms
 from answerpath.core.terms import Kind, Term
 
@@ -78,6 +78,9 @@ class Constant(Expression):
         return self.term.kind is Kind.DATE
 
 
+_HUNDRED = Constant(Term("100", Kind.NUMBER))
+
+
 @dataclass(frozen=True, slots=True)
 class Subplan(Expression):
     """The one value that another plan gives. It is missing if there is none, and an error if several."""
@@ -123,7 +126,9 @@ class Arithmetic(Expression):
         left, right = (side.kinds(stage).require(self.sign, side.text(), *allowed) for side in self._sides())
         named = (self.left.text(), left), (self.right.text(), right)
         if self.sign in "*/":
-            return Kinds.of(Kind.NUMBER, unit=left.unit if not right.unit else "")
+            self._check_percentages(stage)
+            units = ["" if stage.is_share(side) else side.unit for side in (left, right)]
+            return Kinds.of(Kind.NUMBER, unit="" if units[1] else units[0])
         if left.may_be(Kind.DATE) and right.may_be(Kind.DATE) and self.sign == "-":
             return Kinds(left.kinds | {Kind.NUMBER}) if right.may_be(Kind.NUMBER) else NUMBERS
         if not left.may_be(Kind.NUMBER) and not right.may_be(Kind.NUMBER):
@@ -137,6 +142,19 @@ class Arithmetic(Expression):
 
     def is_dated(self) -> bool:
         return self.left.is_dated() != self.right.is_dated()
+
+    def _check_percentages(self, stage: Stage) -> None:
+        """Refuse `price * discount / 100`, which would divide by 100 twice."""
+        if self.sign != "/" or self.right != _HUNDRED:
+            return
+        for part in self.left.walk():
+            if isinstance(part, Arithmetic) and part.sign == "*":
+                for side, other in (part._sides(), part._sides()[::-1]):
+                    if not isinstance(other, Constant) and stage.is_share(side.kinds(stage)):
+                        raise KindError(
+                            f"{side.text()} is a percentage, so it already counts as hundredths; "
+                            "leave out / 100"
+                        )
 
     def _sides(self) -> tuple[Expression, Expression]:
         return self.left, self.right
@@ -177,6 +195,8 @@ class Aggregation(Expression):
             return f"count{where}"
         function = DATE_WORDS.get(function, function) if value.is_dated() else function
         words = f"({value.words()})" if isinstance(value, Arithmetic) else value.words()
+        if self.function != "count" and isinstance(value, Column) and _is_possessive(value.path):
+            function += " of the"
         return f"{function} {'different ' * self.distinct}{words}{where}"
 
     def is_dated(self) -> bool:
@@ -193,6 +213,10 @@ class Aggregation(Expression):
             return kinds
         allowed = (Kind.NUMBER, Kind.DATE) if self.function == "median" else (Kind.NUMBER,)
         return kinds.require(self.function, "the set" if value == Column(()) else value.text(), *allowed)
+
+
+def _is_possessive(path: Path) -> bool:
+    return len(path) > 1 and isinstance(path[0], EdgeToRows)
 
 
 def tally(path: Path, of: Plan | None = None) -> Aggregation:

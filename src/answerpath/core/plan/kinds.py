@@ -85,6 +85,9 @@ class Stage:
             )
         return replace(self, form="nodes", within=None)
 
+    def is_share(self, kinds: Kinds) -> bool:
+        return bool(kinds.unit) and self.signature.dimension(kinds.unit) == "share"
+
     def alike(self, verb: str, left: tuple[str, Kinds], right: tuple[str, Kinds]) -> None:
         """Refuse units of different dimensions. Each side is its text and its kinds."""
         units = left[1].unit, right[1].unit

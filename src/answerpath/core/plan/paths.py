@@ -34,12 +34,20 @@ class Edge:
     def words(self) -> str:
         relation = f"“{self.relation}”{' backwards' if self.inverse else ''}"
         relation = f"{self.type} (by “{self.relation}”)" if self.type else relation
-        return f"the “{self.qualifier}” of {relation}" if self.qualifier else relation
+        return f"“{self.qualifier}” of {relation}" if self.qualifier else relation
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class EdgeToDates(Edge):
     """For plain words, in which a date is earlier or later and not less or more."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class EdgeToRows(Edge):
+    """For plain words: `relation` is a noun for what the edge reaches, such as "customer" or "orders"."""
+
+    def words(self) -> str:
+        return self.relation
 
 
 Path = tuple[Edge, ...]
@@ -51,7 +59,12 @@ def print_path(path: Path) -> str:
 
 
 def say_path(path: Path) -> str:
-    return " then ".join(edge.words() for edge in path) or "value"
+    said = ""
+    for edge in path[:-1]:
+        words = edge.words()
+        possessive = "’ " if words.endswith("s") else "’s "
+        said += words + (possessive if isinstance(edge, EdgeToRows) and words[-1] != ")" else " then ")
+    return said + path[-1].words() if path else "value"
 
 
 def is_typed(path: Path) -> bool:

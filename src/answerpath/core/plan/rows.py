@@ -55,7 +55,7 @@ class Each(Step):
         return f"each({print_path(self.path)})"
 
     def instruction(self, start: Start) -> str:
-        return f"take each once for each {say_path(self.path)}"
+        return f"take each once for each of its {say_path(self.path)}"
 
     def after(self, stage: Stage) -> Stage:
         return stage
@@ -196,7 +196,8 @@ class Table(Step, End):
         return f"table({print_columns(self.columns, self.headings)})"
 
     def instruction(self, start: Start) -> str:
-        return f"for each, give its {say_columns(self.columns)}"
+        verb = "say" if isinstance(self.columns[0], Condition) else "give its"
+        return f"for each, {verb} {say_columns(self.columns)}"
 
     def after(self, stage: Stage) -> Stage:
         kinds = [column.kinds(stage) for column in self.columns]

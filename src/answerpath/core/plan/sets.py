@@ -6,7 +6,7 @@ from answerpath.core.plan.base import Expression, Plan, Start, Step
 from answerpath.core.plan.conditions import check_width
 from answerpath.core.plan.expressions import Column, tally
 from answerpath.core.plan.kinds import ANY, ENTITIES, Kinds, Stage
-from answerpath.core.plan.paths import Edge, Path, print_path, say_path
+from answerpath.core.plan.paths import Edge, EdgeToRows, Path, print_path, say_path
 from answerpath.core.plan.rows import Best
 from answerpath.core.plan.spelling import print_name, print_terms, say_terms
 from answerpath.core.terms import Term
@@ -86,7 +86,8 @@ class Follow(Step):
         to = f" to {say_terms(self.to, 'or')}" if self.to else ""
         repeat = " as far as it goes" if self.repeat else ""
         others = f", leaving out {start.words()}" if self.others and isinstance(start, Nodes) else ""
-        return f"follow {say_path(self.path)}{to}{repeat}{others}" if self.path else f"stay there{others}"
+        verb = "go to their" if self.path and isinstance(self.path[0], EdgeToRows) else "follow"
+        return f"{verb} {say_path(self.path)}{to}{repeat}{others}" if self.path else f"stay there{others}"
 
     def after(self, stage: Stage) -> Stage:
         return stage.of(Column(self.path).kinds(stage.single("follow")))

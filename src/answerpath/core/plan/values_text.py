@@ -1,5 +1,6 @@
 """Reading the expressions and conditions of a written plan."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,11 +39,12 @@ MAX_DEPTH = 32
 STARTS = ("from", "all", "having", "calculate")
 AGGREGATES: tuple[Function, ...] = get_args(Function)
 _COMPARISONS: tuple[Comparison, ...] = get_args(Comparison)
+_PADDED = re.compile("0[0-9]+")
 _CONTINUING = ("/", "@", "[", "(", "+", "-", "*")  # after a name, these show that it is not a value
 
 
 class Doubts:
-    """Settles the two spellings that can be read in two ways. A graph can do better than these defaults."""
+    """Settles the spellings that can be read in two ways. A graph can do better than these defaults."""
 
     def divides(self, before: Edge, spaced: bool) -> bool:
         """Whether a slash between an edge and a name is a division, and not the next step of a path."""
@@ -51,6 +53,10 @@ class Doubts:
     def is_relation(self, word: str, left: Expression, operator: Comparison) -> bool:
         """Whether a bare word on the right of a comparison is a relation, and not the name of a node."""
         return True
+
+    def holds_codes(self, left: Expression) -> bool:
+        """Whether digits beside this are a code, whose leading zeros count, and not a number."""
+        return False
 
 
 class ValueParser(ABC):
@@ -210,6 +216,8 @@ class ValueParser(ABC):
             bare = token.kind == "word" and token.text not in ("true", "false")
             if not (bare and self._doubts.is_relation(token.text, left, operator)):
                 return Constant(self.term())
+        if token.kind == "number" and _PADDED.fullmatch(token.text) and self._doubts.holds_codes(left):
+            return Constant(Term(self.tokens.take().text))
         return self._sum()
 
     def _sum(self) -> Expression:
@@ -238,6 +246,9 @@ class ValueParser(ABC):
         tokens, token = self.tokens, self.tokens.peek()
         if tokens.at_call(*STARTS):
             return Subplan(self.plan())
+        if token.kind == "unit" and tokens.ahead().kind == "number":  # `$10`
+            currency = tokens.take().value
+            return Constant(self.term(), currency)
         if token.kind in ("number", "date") or tokens.at_call("text", "date"):
             term, unit = self.term(), tokens.peek()
             is_unit = unit.kind in ("string", "unit") or (

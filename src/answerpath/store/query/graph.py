@@ -46,8 +46,13 @@ class StoredGraph:
         self._classes = Classes(self._adjacency, self._nodes)
         self._lookup = Lookup(self._stated, self._nodes)
         self._executor = Executor(self._adjacency, self._nodes, self._classes)
-        parts = (part for source in sources for part in source.reading.get("parts", ()))
+        parts = [part for source in sources for part in source.reading.get("parts", ())]
         self._empty_types = tuple(Type(it["type"], it["type"]) for it in parts if it["shape"] == "empty")
+        declared = (part for part in parts if part["shape"] == "empty" or "references" in part)
+        self._columns = {name for part in declared for name in part.get("headings") or part["columns"]}
+        self._keys: dict[str, tuple[str, ...]] = {}
+        for key in (key for part in parts for key in part.get("references", ()) if len(key["keys"]) == 1):
+            self._keys[key["relation"]] = (*self._keys.get(key["relation"], ()), *key["keys"])
         self._profiles: dict[Edge, Profile] = {}
         self._frontiers: Memo[Plan, Frontier] = Memo(_FRONTIER_WEIGHT_KEPT)
 
@@ -98,7 +103,8 @@ class StoredGraph:
                 relation, name, aliases, role, self._adjacency.facts_of(relation), tuple(sorted(names))
             )
         entailed = frozenset(relation for relation in relations if not self._stated.facts_of(relation))
-        return Schema(relations, self._classes.types(), self._empty_types, entailed)
+        empty = tuple(sorted(self._columns - relations.keys()))
+        return Schema(relations, self._classes.types(), self._empty_types, entailed, empty, self._keys)
 
     def _profile(self, edge: Edge) -> Profile:
         adjacency = self._adjacency

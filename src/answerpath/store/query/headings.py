@@ -64,6 +64,9 @@ class _Naming:
         self._executor, self._nodes = executor, executor.nodes
         place = next((at for at, step in enumerate(plan.steps) if isinstance(step, Table)), len(plan.steps))
         self._plan = Plan(plan.start, plan.steps[:place])
+        shown = (part for part in (*plan.steps, plan.end) if isinstance(part, Table | Summary))
+        paths = (part.path for table in shown for part in table.walk() if isinstance(part, Column))
+        self._ways_back = {path[0] for path in paths if path and path[0].inverse and not path[0].qualifier}
 
     def heading(self, column: Expression) -> str:
         return self._name(column.path) if isinstance(column, Column) else self.words(column)
@@ -117,7 +120,16 @@ class _Naming:
             words = plural(_plainly(words)) if is_noun else f"values of {words}"
         if words.lower().split()[:1] != [start]:
             words = f"{start} {'different ' * aggregation.distinct}{words}"
+        words += self._way(value)
         return f"{words} where {self.words(aggregation.where)}" if aggregation.where else words
+
+    def _way(self, value: Expression) -> str:
+        """Which link it goes back along, if the result also takes another to the same table."""
+        taken = {part.path[0] for part in value.walk() if isinstance(part, Column) and part.path}
+        for way in sorted(taken & self._ways_back):
+            if any(self._name((other,)) == self._name((way,)) for other in self._ways_back - {way}):
+                return f" as {_plainly(self._nodes.relation_name(way.relation))}"
+        return ""
 
     def _named(self, part: Expression) -> Expression:
         def rewrite(item: object) -> object:

@@ -6,7 +6,7 @@ import numpy as np
 
 from answerpath.core.plan import Arithmetic, Call, Convert
 from answerpath.core.plan.kinds import KindError
-from answerpath.language.numbers import find_numbers
+from answerpath.language.numbers import find_numbers, read_seconds
 from answerpath.store.index.arrays import Floats
 from answerpath.store.query.nodes import NodeTable
 from answerpath.store.query.rows import calendars
@@ -41,6 +41,8 @@ def _with_dates(sign: str, left: Values, right: Values, texts: tuple[str, str]) 
 
 
 def _added(sign: str, left: Values, right: Values, texts: tuple[str, str]) -> Values:
+    if _is_plainly(left, 1) and _is_share(right):  # `1 - discount`
+        left = Values(np.array([100.0]), units=right.units)
     right = in_units_of(right, left, "add" if sign == "+" else "subtract", texts)
     places = None if left.scale is None or right.scale is None else max(left.scale, right.scale)
     total = left.magnitudes + right.magnitudes if sign == "+" else left.magnitudes - right.magnitudes
@@ -49,7 +51,12 @@ def _added(sign: str, left: Values, right: Values, texts: tuple[str, str]) -> Va
 
 def _multiplied(sign: str, left: Values, right: Values, texts: tuple[str, str]) -> Values:
     """A bare factor keeps the other's unit, and a percentage is such a factor. Two units make none."""
-    left, right = _as_factor(left, right), _as_factor(right, left)
+    if sign == "/" and _is_share(left) and _is_plainly(right, 100):
+        return _as_factor(left)
+    # Twice a percentage is one, and so is a total of them divided by their number.
+    scaled = right.units == (None,) and (right.is_written or sign == "/") and not left.is_written
+    doubled = sign == "*" and left.units == (None,) and left.is_written and not right.is_written
+    left, right = left if scaled else _as_factor(left), right if doubled else _as_factor(right)
     model: Values | None = left if right.units == (None,) else right if left.units == (None,) else None
     if model is None or (sign == "/" and model is right):
         left, right, model = harmonised(left, texts[0]), harmonised(right, texts[1]), None
@@ -64,11 +71,18 @@ def _multiplied(sign: str, left: Values, right: Values, texts: tuple[str, str]) 
     return _numbers(np.where(below == 0, np.nan, above / below), UNKNOWN, model)
 
 
-def _as_factor(values: Values, other: Values) -> Values:
-    """Beside an amount, 20 % is 0.2. Beside a bare number it stays as written, as in `discount / 100`."""
-    if not (
-        values.unit and values.unit.dimension == "share" and (values.is_written or other.units != (None,))
-    ):
+def _is_share(values: Values) -> bool:
+    return values.unit is not None and values.unit.dimension == "share"
+
+
+def _is_plainly(values: Values, number: int) -> bool:
+    """Whether the plan has this number here, with no unit."""
+    return values.is_written and values.units == (None,) and bool((values.magnitudes == number).all())
+
+
+def _as_factor(values: Values) -> Values:
+    """20 % is 0.2. Any other number stays as it is."""
+    if not _is_share(values):
         return values
     return Values(values.magnitudes / 100, places=None if values.scale is None else values.scale + 2)
 
@@ -124,12 +138,16 @@ def _of_one(name: str, values: Values, table: NodeTable) -> Values:
         return _rounded(values.numbers, np.zeros(1))
     if name in _ROUNDING:
         return replace(values.numbers, magnitudes=_ROUNDING[name](values.numbers.magnitudes), distinct=False)
-    if name not in ("length", "number"):
+    if name not in ("length", "number", "seconds"):
         return calendars.part_of(values, name)
     _, names = values.named(np.arange(len(values)), table)
     if name == "length":
         return Values(np.array([np.nan if text is None else len(text) for text in names], np.float64))
-    found = (next(find_numbers(text), None) if text else None for text in names)
+    if name == "seconds":
+        times = (read_seconds(text) if text else None for text in names)
+        return Values(np.array([np.nan if time is None else float(time) for time in times], np.float64))
+    # `T4` is a shared fourth place.
+    found = (next(find_numbers(text.removeprefix("T") if text[1:].isdigit() else text), None) if text else None for text in names)
     magnitudes = np.array([float(one.value) if one else np.nan for one in found], np.float64)
     return Values(np.where(values.is_named, magnitudes, values.numbers.magnitudes))
 

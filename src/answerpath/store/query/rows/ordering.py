@@ -100,9 +100,16 @@ def _decimals(values: Values, positions: Ints, table: NodeTable) -> Ints:
 
 
 def _alphabetical(names: list[str | None]) -> Ints:
-    ordered = sorted(set(names), key=lambda name: ((name or "").casefold(), name))
+    ordered = sorted(set(names), key=lambda name: _collated(name or ""))
     ranks = {name: rank for rank, name in enumerate(ordered)}
     return np.array([ranks[name] for name in names], np.intp)
+
+
+def _collated(name: str) -> tuple[bool, int, str, str]:
+    """Keys that are whole numbers come first, by size, so that order 9 is before order 10."""
+    if name.isascii() and name.isdecimal():
+        return False, len(name.lstrip("0")), name.lstrip("0"), name
+    return True, 0, name.casefold(), name
 
 
 def compare(

@@ -68,8 +68,9 @@ def calculated(sign: str, left: Operand, right: Operand) -> Operand:
     known, unit = every([left.known, right.known]), left.unit or right.unit
     if left.places is None or right.places is None:
         raise NotCompiledError
-    if sign in "*/":  # two units make a third, and a percentage is a factor
-        require(not (left.unit and right.unit) and not (unit and unit.dimension == "share"))
+    require(not (unit and unit.dimension == "share"))  # a percentage is a factor, and 1 is the whole
+    if sign in "*/":  # two units make a third
+        require(not (left.unit and right.unit))
         require(sign == "*" or not right.unit)
     if sign == "*":
         product, places = call("*", left.formula, right.formula), left.places + right.places
