@@ -1,4 +1,4 @@
-"""Fit confidence and refusal on sources that training never saw: `python -m training.tables.calibrate`.
+"""Fit ranking, confidence and refusal on held-out sources: `python -m training.tables.calibrate`.
 
 They are Spider's held-out databases, as SQLite and as CSV files and also with a needed column withheld, the
 held-out invented data sets, and the held-out tables of WikiTableQuestions' `train`.
@@ -17,6 +17,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 
 from answerpath.core.errors import InputError
 from answerpath.core.graph import Result
@@ -26,9 +28,12 @@ from answerpath.planner.confidence import chance, fit
 from answerpath.planner.tables.compile import Lacking, compile_sketch
 from answerpath.planner.tables.confidence import features
 from answerpath.planner.tables.network import WEIGHTS, Network
-from answerpath.planner.tables.planner import Planning, TablePlanner, is_empty
+from answerpath.planner.tables.planner import Planning, TablePlanner
+from answerpath.planner.tables.ranking import UNFITTED, is_empty
 from answerpath.planner.tables.sketch import SketchError, print_sketch
 from benchmarks import table_sets
+from training.sql.schema import read_database
+from training.sql.sketches import sketch_of
 from training.tables import invented
 from training.tables.damage import withheld
 from training.tables.examples import catalog_of, examples_of, is_held_out, sources, spider_questions
@@ -37,6 +42,18 @@ MOST_REFUSED = 0.06  # of the answerable questions about Spider's held-out datab
 _STRENGTH = 1.0  # of the pull towards zero on each weight
 _WITHHELD_SHARE = 0.25  # of those cases count for confidence: in use, most questions can be answered
 _WIKITABLES = 300  # questions
+
+
+class Asked(NamedTuple):
+    """`gold` is None for a question that the data cannot answer."""
+
+    origin: str
+    planning: Planning
+    gold: table_sets.Rows | None
+    wanted: str
+
+    def is_right(self, result: Result) -> bool:
+        return self.gold is not None and table_sets.exact_rows(_rows(result), self.gold)
 
 
 class Case(NamedTuple):
@@ -53,50 +70,58 @@ def _rows(result: Result) -> table_sets.Rows:
     return result.rows or [[name] for name in result.names]
 
 
-def _case(origin: str, planning: Planning, gold: table_sets.Rows | None, wanted: str) -> Case:
+def _case(asked: Asked) -> Case:
+    origin, planning, gold, wanted = asked
     best = planning.outcomes[0] if planning.outcomes else None
-    right = bool(best and gold is not None and table_sets.exact_rows(_rows(best.result), gold))
+    right = bool(best and asked.is_right(best.result))
     found = [print_sketch(best.sketches[0].sketch)] if best else []
     found += [f"{print_sketch(scored.sketch)} ({error})" for scored, error in planning.failures[:1]]
     note = "\n    ".join([planning.given.question, wanted, *found])
     return Case(origin, best and features(planning), gold is not None, right, note)
 
 
-def _gold_rows(file: Path, sql: str) -> table_sets.Rows | None:
-    """None where the result is empty or a limit cuts a tie, so that it would show nothing."""
+def _gold_rows(file: Path, question: dict, planner: TablePlanner) -> table_sets.Rows | None:
+    """None where the result is empty, or its limit cuts a tie that a plan keeps whole."""
     with closing(sqlite3.connect(file)) as database, suppress(sqlite3.Error):
         database.text_factory = lambda data: data.decode(errors="replace")
-        rows = database.execute(sql).fetchall()
-        database.execute("PRAGMA reverse_unordered_selects = ON")
-        again = database.execute(f"{sql} ").fetchall()
-        if set(rows) == set(again) and any(cell is not None for row in rows for cell in row):
+        rows = database.execute(question["sql"]).fetchall()
+        with suppress(SketchError, InputError):
+            if "limit" in question["sql"].lower():
+                sketch = sketch_of(question["sql"], question["question"], read_database(file))
+                (whole,) = planner.graph.run(
+                    [compile_sketch(sketch, planner.catalog, planner.finder).plan], 0
+                )
+                rows = rows if len(_rows(whole)) <= len(rows) else []
+        if any(cell is not None for row in rows for cell in row):
             return rows
     return None
 
 
-def spider_cases(network: Network, scratch: Path) -> Iterator[Case]:
+def spider_cases(network: Network, scratch: Path) -> Iterator[Asked]:
     random, questions = Random(0), spider_questions()
     for source in (one for one in sources() if one.origin == "spider" and one.is_held_out):
         (folder := scratch / source.name).mkdir()
         file = source.write(folder)
-        asked = [(one, gold) for one in questions[source.name] if (gold := _gold_rows(file, one["sql"]))]
         with catalog_of(file) as catalog:
             planner = TablePlanner(catalog, Encoder.load(), network=network)
+            asked = [
+                (one, gold) for one in questions[source.name] if (gold := _gold_rows(file, one, planner))
+            ]
             for one, gold in asked:
-                yield _case("spider", planner.plan(one["question"]), gold, one["sql"])
+                yield Asked("spider", planner.plan(one["question"]), gold, one["sql"])
                 if one.get("reworded", one["question"]) != one["question"] and random.random() < 0.5:
-                    yield _case("reworded", planner.plan(one["reworded"]), gold, one["sql"])
+                    yield Asked("reworded", planner.plan(one["reworded"]), gold, one["sql"])
             for example, *_ in examples_of(source):
                 if random.random() < 0.7 and (less := withheld(example, random)):
                     planning = planner.plan_over(less.question, less.tables, less.mentions)
-                    yield _case("withheld", planning, None, print_sketch(less.sketch))
+                    yield Asked("withheld", planning, None, print_sketch(less.sketch))
         with catalog_of(*table_sets.spider_csv(source.name, folder)) as catalog:
             planner = TablePlanner(catalog, Encoder.load(), network=network)
             for one, gold in asked[::2]:
-                yield _case("spider as CSV", planner.plan(one["question"]), gold, one["sql"])
+                yield Asked("spider as CSV", planner.plan(one["question"]), gold, one["sql"])
 
 
-def invented_cases(network: Network, scratch: Path) -> Iterator[Case]:
+def invented_cases(network: Network, scratch: Path) -> Iterator[Asked]:
     for data in (one for one in invented.data_sets() if is_held_out("invented", one.name)):
         with catalog_of(data.write_sqlite(scratch)) as catalog:
             planner = TablePlanner(catalog, Encoder.load(), network=network)
@@ -107,15 +132,15 @@ def invented_cases(network: Network, scratch: Path) -> Iterator[Case]:
                         [compile_sketch(question.sketch, catalog, planner.finder).plan], 0
                     )
                 except Lacking:
-                    yield _case("invented, unanswerable", planner.plan(question.text), None, wanted)
+                    yield Asked("invented, unanswerable", planner.plan(question.text), None, wanted)
                 except (SketchError, InputError):
                     continue
                 else:
                     if not is_empty(gold):
-                        yield _case("invented", planner.plan(question.text), _rows(gold), wanted)
+                        yield Asked("invented", planner.plan(question.text), _rows(gold), wanted)
 
 
-def wikitable_cases(network: Network, scratch: Path) -> Iterator[Case]:
+def wikitable_cases(network: Network, scratch: Path) -> Iterator[Asked]:
     by_table = defaultdict(list)
     for question in table_sets.questions("wikitables", "train"):
         if is_held_out("wikitables", question["table"]):
@@ -125,7 +150,30 @@ def wikitable_cases(network: Network, scratch: Path) -> Iterator[Case]:
             planner = TablePlanner(catalog, Encoder.load(), network=network)
             for question in by_table[table][:5]:
                 gold = [[answer] for answer in question["answers"]]
-                yield _case("wikitables", planner.plan(question["question"]), gold, f"{table} {gold}")
+                yield Asked("wikitables", planner.plan(question["question"]), gold, f"{table} {gold}")
+
+
+def ranking_weights(questions: Sequence[Asked]) -> dict[str, float]:
+    """Those that give the right candidates the most chance, drawn towards `UNFITTED`."""
+    groups = [
+        (one.planning.candidates, [one.is_right(c.result) for c in one.planning.candidates])
+        for one in questions
+    ]
+    groups = [(candidates, right) for candidates, right in groups if any(right) and not all(right)]
+    names, width = list(groups[0][0][0].features), max(len(right) for _, right in groups)
+    inputs = np.zeros((len(groups), width, len(names)))
+    present, rights = np.zeros((2, len(groups), width))
+    for row, (candidates, right) in enumerate(groups):
+        inputs[row, : len(right)] = [list(candidate.features.values()) for candidate in candidates]
+        present[row, : len(right)], rights[row, : len(right)] = 1, right
+    prior = np.array([UNFITTED.get(name, 0.0) for name in names])
+
+    def loss(weights: np.ndarray) -> float:
+        scores = inputs @ weights
+        lost = logsumexp(scores, 1, present) - logsumexp(scores, 1, rights)
+        return lost.sum() + _STRENGTH * ((weights - prior) ** 2).sum()
+
+    return dict(zip(names, minimize(loss, prior).x.round(4).tolist(), strict=True))
 
 
 def fitted(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
@@ -171,17 +219,21 @@ def main() -> None:
     options = parser.parse_args()
     network = Network(Encoder.load(), options.weights)
     with tempfile.TemporaryDirectory() as scratch:
-        cases = [
+        questions = [
             c
             for find in (spider_cases, invented_cases, wikitable_cases)
             for c in find(network, Path(scratch))
         ]
+    weights = ranking_weights(questions)
+    for one in questions:
+        one.planning.rank(weights)
+    cases = list(map(_case, questions))
     if options.cases:
         options.cases.write_text(
             "".join(json.dumps(case._asdict()) + "\n" for case in cases), encoding="utf-8"
         )
-    models = fitted(cases)
-    (options.weights / "confidence.json").write_text(json.dumps(models, indent=1) + "\n", encoding="utf-8")
+    models = {"rank": weights} | fitted(cases)
+    (options.weights / "models.json").write_text(json.dumps(models, indent=1) + "\n", encoding="utf-8")
     report(cases, models)
 
 

@@ -210,6 +210,10 @@ class Writer(nn.Module):
         )
         return choices, keys, memory.permute(2, 3, 0, 4, 1, 5)
 
+    def needed(self, places: Tensor) -> Tensor:
+        """The log-odds that the sketch points at each item."""
+        return self.used(places)[..., 0] * 3
+
     def logits(self, x: Tensor, keys: Tensor) -> Tensor:
         return self.query(self.last_norm(x)) @ keys.transpose(1, 2) / NARROW**0.5 * 2
 
@@ -238,7 +242,8 @@ class _Encode(nn.Module):
         self.writer = writer
 
     def forward(self, states: Tensor, owners: Tensor, features: Tensor, pairs: Tensor) -> tuple[Tensor, ...]:
-        return self.writer.offered(self.writer.places(states, owners, features, pairs))
+        places = self.writer.places(states, owners, features, pairs)
+        return *self.writer.offered(places), self.writer.needed(places)
 
 
 class _Decode(_Encode):
@@ -262,7 +267,7 @@ def export(reader: Reader, writer: Writer, folder: Path) -> None:
         "features": zeros(1, 7, len(FEATURES)),
         "pairs": zeros(1, 7, 7),
     }
-    _, keys, memory = _Encode(writer)(*encoded.values())
+    _, keys, memory, _ = _Encode(writer)(*encoded.values())
     decoded = {
         "previous": torch.zeros(4, NARROW),
         "slots": zeros(4),

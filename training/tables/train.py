@@ -16,7 +16,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from answerpath.models.encoder import Encoder
 from answerpath.planner.tables import actions
@@ -100,7 +99,7 @@ class Batcher:
             for name, array in arrays.items():
                 parts[name].append(torch.from_numpy(array))
         return {
-            name: pad_sequence(
+            name: torch.nn.utils.rnn.pad_sequence(
                 some, batch_first=True, padding_value=-1 if name in ("owners", "choices") else 0
             )
             for name, some in parts.items()
@@ -116,7 +115,7 @@ def losses(writer: Writer, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         logits.flatten(0, 1), choices.flatten(), ignore_index=-1, reduction="sum"
     )
     used = functional.binary_cross_entropy_with_logits(
-        writer.used(places)[..., 0][items] * 3, batch["used"][items].float(), reduction="sum"
+        writer.needed(places)[items], batch["used"][items].float(), reduction="sum"
     )
     return (written + USED_WEIGHT * used) / len(choices), (
         (logits.argmax(-1) == choices) | (choices < 0)

@@ -71,6 +71,7 @@ class Answer:
 
     `confidence` estimates the chance that `answers` is exactly the right set. `rivals` is None unless an
     explanation was asked for. `unit` is that of the answers, if they are numbers in one known unit.
+    `understood` says in a sentence how a question about tables was read.
     """
 
     id: str | int | None = None
@@ -89,6 +90,7 @@ class Answer:
     usage: Usage = Usage()
     rivals: list[Rival] | None = None
     unit: str | None = None
+    understood: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON data."""

@@ -1,12 +1,14 @@
 """The account of how a source was read: `SourceData.reading`, and its wording."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from answerpath.core.spans import EXTRACTION
 from answerpath.language.phrases import first_few
 
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "pipes"}
 _LISTED = 12
+JOINS = "it joins two tables"
 Account = Mapping[str, Any]
 
 
@@ -19,11 +21,23 @@ def needs_linking(readings: Iterable[Account]) -> bool:
     )
 
 
-def name_headings(readings: Iterable[Account]) -> dict[str, str | None]:
-    """The types that were read from tables, each with the one heading that its rows' names stood under."""
-    parts = (part for reading in readings for part in reading.get("parts", ()))
-    tables = (part for part in parts if part["shape"] in ("table", "rows"))
-    return {part["type"]: None if " + " in (part["name"] or "") else part["name"] for part in tables}
+def name_headings(readings: Iterable[Account]) -> dict[str, str | tuple[str, ...] | None]:
+    """The types that were read from tables, each with the one heading that its rows' names stood under.
+
+    A table that joins two of them goes by its relation, and has the ids of its two key columns.
+    """
+    parts = [part for reading in readings for part in reading.get("parts", ())]
+    tables = [part for part in parts if part["shape"] in ("table", "rows")]
+    joining = {part["relation"]: tuple(part["ends"]) for part in parts if tables and part.get("why") == JOINS}
+    return joining | {part["type"]: None if " + " in (part["name"] or "") else part["name"] for part in tables}
+
+
+def only_tables(readings: Sequence[Account]) -> bool:
+    """Whether all facts came from tables, those that only join two others included."""
+    shapes = {part["shape"] for reading in readings for part in reading.get("parts", ())}
+    return shapes <= {"table", "rows", "empty", "edges", "documents"} and not any(
+        EXTRACTION in r for r in readings
+    )
 
 
 def link_warnings(reading: Account) -> list[str]:

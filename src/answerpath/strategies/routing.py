@@ -44,7 +44,7 @@ class RoutedStrategy(LocalStrategy):
         self,
         graph: Graph,
         encoder: Encoder,
-        headings: Mapping[str, str | None],
+        headings: Mapping[str, str | tuple[str, ...] | None],
         *,
         only_tables: bool,
         lessons: bytes | None = None,

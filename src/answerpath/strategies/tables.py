@@ -13,7 +13,8 @@ from answerpath.planner.confidence import chance
 from answerpath.planner.plan_names import show_plan
 from answerpath.planner.tables import confidence
 from answerpath.planner.tables.compile import Lacking, Unresolved
-from answerpath.planner.tables.planner import Outcome, Planning, is_empty
+from answerpath.planner.tables.planner import Outcome, Planning
+from answerpath.planner.tables.ranking import is_empty, passed_over, shipped
 from answerpath.planner.tables.sketch import Item, parts_of
 from answerpath.strategies.query import answer_from
 
@@ -33,7 +34,7 @@ def answer_of(
         raise next(error for _, error in planning.failures if isinstance(error, LimitError))
     if best is None:
         return refusal(reason=_why_not(planning))
-    features, models = confidence.features(planning), confidence.shipped()
+    features, models = confidence.features(planning), shipped()
     unanswerable = chance(features, models["unanswerable"])
     refused = unanswerable > models["thresholds"]["refuse"] or features["unresolved share"] > _UNRESOLVED
     if refused and min_confidence != 0:
@@ -104,7 +105,7 @@ def _why_not(planning: Planning) -> str:
         return f"No plan fits the question: {planning.failures[0][1]}."
     sketch = sketch or planning.outcomes[0].sketches[0].sketch
     words = error.words if isinstance(error, Lacking) else ""
-    words = words or " ".join(word for word, _ in confidence.passed_over(planning, sketch))
+    words = words or " ".join(word for word, _ in passed_over(given, sketch))
     tables = [part.table for part in parts_of(sketch) if isinstance(part, Item)]
     names = [
         " ".join(text)

@@ -26,6 +26,7 @@ MOST_CHOICES = 64
 _WORD_PIECES = 6
 _FIRST, _LAST, _UNKNOWN = 101, 102, 100
 _NAMES_KEPT = 20_000
+_SHUT = -1e4
 _HOPELESS = 7.0  # in log-probability below the best finished sketch
 
 Tokenize = Callable[[str], list[int]]
@@ -35,6 +36,7 @@ class Scored(NamedTuple):
     sketch: Sketch
     score: float  # its log-probability
     weakest: float  # that of its least likely choice
+    usage: float  # by the network's own view of which items the question needs: 0 if it uses just those
 
 
 def pieces_of(words: Sequence[str], tokenize: Tokenize) -> tuple[list[int], list[int]]:
@@ -49,6 +51,13 @@ def owners_of(given: Input, of_question: Sequence[int], lengths: Sequence[int]) 
     return np.concatenate([of_question, np.arange(len(lengths)).repeat(lengths) + given.first_item]).astype(
         np.int64
     )
+
+
+def _usage(choices: Sequence[int], needed: Floats, given: Input) -> float:
+    """`needed` is the log-odds that a sketch points at each place."""
+    items = np.arange(given.first_item, len(needed))
+    odds, used = needed[items], np.isin(items + len(actions.OPERATORS), choices)
+    return float(odds[used].sum() - odds[odds > 0].sum())
 
 
 class Network:
@@ -79,7 +88,7 @@ class Network:
             "features": given.features[None],
             "pairs": given.pairs[None],
         }
-        choices, keys, memory = self._encode.run(None, inputs)
+        choices, keys, memory, needed = self._encode.run(None, inputs)
         past = np.zeros((*memory.shape[:2], 1, memory.shape[3], 0, memory.shape[5]), np.float32)
         beam: list[tuple[tuple[int, ...], actions.Stack, float, float]] = [((), actions.START, 0.0, 0.0)]
         done: list[Scored] = []
@@ -94,8 +103,8 @@ class Network:
             }
             logits, past = self._decode.run(None, inputs | {"memory": memory, "past": past})
             masks = [actions.allowed(slot, given, last) for slot, last in zip(slots, previous, strict=True)]
-            logits = np.where(masks, logits, -np.inf)
-            logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+            logits = np.where(masks, logits, _SHUT)  # a slot may have no choice: a link, in one table
+            logits = np.where(masks, logits - np.logaddexp.reduce(logits, axis=1, keepdims=True), -np.inf)
             totals = logits + np.array([score for *_, score, _ in beam])[:, None]
             floor = max((one.score for one in done), default=totals.max()) - _HOPELESS
             floor = max(floor, sorted(one.score for one in done)[-width]) if len(done) >= width else floor
@@ -110,7 +119,9 @@ class Network:
                     grown.append((made, stack, score, weakest))
                     parents.append(parent)
                 else:
-                    done.append(Scored(actions.sketch_of(made, given), score, weakest))
+                    done.append(
+                        Scored(actions.sketch_of(made, given), score, weakest, _usage(made, needed[0], given))
+                    )
             if not grown:
                 break
             beam, past = grown, past[:, :, parents]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from answerpath.core.errors import LimitError
 from answerpath.core.graph import Result
@@ -14,6 +15,7 @@ from answerpath.core.plan.kinds import KindError
 from answerpath.core.settings import Vocabulary
 from answerpath.language.names import spaced
 from answerpath.models.encoder import Encoder
+from answerpath.planner.tables import ranking
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.compile import Compiled, compile_sketch
 from answerpath.planner.tables.inputs import Input, input_for
@@ -23,10 +25,15 @@ from answerpath.planner.tables.relevance import Relevance
 from answerpath.planner.tables.schema import TableInfo, ValueMention
 from answerpath.planner.tables.sketch import SketchError
 
-BEAM = 5
-_NEGLIGIBLE = 0.01  # of the best result's chance: a sketch less likely is not run
-_EMPTY = 0.25  # people seldom ask for what has no rows, so a plan that gives none is less likely meant
+BEAM = 6
 _COMPARED_ROWS = 200  # results of one size that agree on this many are taken to be the same
+
+
+class Candidate(NamedTuple):
+    scored: Scored
+    compiled: Compiled
+    result: Result
+    features: Mapping[str, float]
 
 
 @dataclass(eq=False)
@@ -45,21 +52,30 @@ class Planning:
 
     given: Input
     mentions: Sequence[ValueMention]
+    candidates: list[Candidate] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
     failures: list[tuple[Scored, Exception]] = field(default_factory=list)
+
+    def rank(self, weights: ranking.Weights) -> None:
+        """Share the candidates' total chance among them anew, and pool those that give one result."""
+        scores = [
+            sum(weights.get(name, 0) * x for name, x in one.features.items()) for one in self.candidates
+        ]
+        shares = [math.exp(score - max(scores)) for score in scores]
+        total = sum(math.exp(one.scored.score) for one in self.candidates)
+        outcomes: dict[Hashable, Outcome] = {}
+        for share, one in sorted(zip(shares, self.candidates, strict=True), key=lambda pair: -pair[0]):
+            outcome = outcomes.setdefault(_identity(one.result), Outcome(one.result, one.compiled))
+            outcome.sketches.append(one.scored)
+            outcome.probability += total * share / sum(shares)
+        self.outcomes = sorted(outcomes.values(), key=lambda outcome: -outcome.probability)
 
     def failed(self, *kinds: type[Exception]) -> float:
         return sum(math.exp(scored.score) for scored, error in self.failures if isinstance(error, kinds))
 
 
-def is_empty(result: Result) -> bool:
-    return (
-        not any(cell is not None for row in result.rows[:_COMPARED_ROWS] for cell in row) and not result.terms
-    )
-
-
 class TablePlanner:
-    """For one state of one graph. Thread-safe."""
+    """For one state of one graph. Thread-safe. A `network` is given only to fit its small models."""
 
     def __init__(
         self,
@@ -86,21 +102,16 @@ class TablePlanner:
         planning = Planning(input_for(question, tables, mentions), mentions)
         if not (tables and planning.given.spans and network.can_read(planning.given)):
             return planning
-        outcomes: dict[Hashable, Outcome] = {}
         for scored in network.sketches(planning.given, width):
-            best = max((outcome.probability for outcome in outcomes.values()), default=0)
-            if width == BEAM and math.exp(scored.score) < _NEGLIGIBLE * best:
-                break
             try:
                 compiled = compile_sketch(scored.sketch, self.catalog, self.finder, encoder=self._encoder)
                 (result,) = self.graph.run([compiled.plan], 0)
             except (SketchError, KindError, LimitError) as error:
                 planning.failures.append((scored, error))
-                continue
-            outcome = outcomes.setdefault(_identity(result), Outcome(result, compiled))
-            outcome.sketches.append(scored)
-            outcome.probability += math.exp(scored.score) * compiled.fit * (_EMPTY if is_empty(result) else 1)
-        planning.outcomes = sorted(outcomes.values(), key=lambda outcome: -outcome.probability)
+            else:
+                features = ranking.features(planning.given, scored, compiled, result)
+                planning.candidates.append(Candidate(scored, compiled, result, features))
+        planning.rank(ranking.UNFITTED if self._network else ranking.shipped()["rank"])
         return planning
 
     def _in_schema_words(self, question: str) -> str:
