@@ -72,6 +72,9 @@ def tickets(tmp_path_factory):
         ("customers", 'notes = "x" or active = 0', "notes = 'x' or active = 0"),
         ("staff", "boss in from(1, 99)", "boss in (1, 99)"),
         ("refunds", "amount > 1", None),
+        ("orders", 'total contains "6"', "total like '%6%'"),
+        ("orders", 'not placed contains "2024"', "placed is null or placed not like '%2024%'"),
+        ("orders", "customer_id in all(staff) | follow(badge)", "customer_id in (select badge from staff)"),
     ],
 )
 def test_a_condition_keeps_the_rows_that_sqlite_does(firm, database, table, condition, sql):

@@ -16,12 +16,14 @@ from answerpath.core.plan import (
     Compared,
     Condition,
     Constant,
+    Contains,
     Edge,
     Expression,
     Filter,
     Follow,
     Group,
     Instances,
+    Matches,
     Nodes,
     OfType,
     Operator,
@@ -205,6 +207,11 @@ class Rewriting:
                     by_name = Compared(operator, Column(path), Constant(Term(key, Kind.TEXT)))
                     return negation(by_name) if step.negate else by_name
                 test = Among(Plan(Nodes((keyed,)))) if operator == "=" else Compare(operator, keyed)
+            case Contains(part) if (kinds := self._kinds(path)) and kinds.isdisjoint(
+                (Kind.ENTITY, Kind.TEXT)
+            ):
+                as_shown = Matches("contains", Column(path), part)
+                return negation(as_shown) if step.negate else as_shown
             case Compare(_, Term()):
                 pass
             case Operator():
@@ -228,6 +235,8 @@ class Rewriting:
                 numbers = True
             case Among(Plan(Nodes(terms), (), None)) if step.path:
                 numbers = {term.kind for term in terms} == {Kind.NUMBER}
+            case Among(other) if step.path and self._target(step.path) is Kind.ENTITY:
+                numbers = other.check(GraphSignature(self.graph)).members.kinds == {Kind.NUMBER}
             case _:
                 numbers = False
         if numbers:

@@ -73,6 +73,7 @@ def test_answers_and_declarations_agree(both, plan, small, monkeypatch):
 def test_schema_frontiers_and_facts_agree(both):
     ours, theirs = graphs = [Store(workspace.folder).snapshot().graph() for workspace in both]
     sizes = [{key: it.facts for key, it in graph.schema().relations.items()} for graph in graphs]
+    assert len({graph.schema().entailed for graph in graphs}) == 1
     assert sizes[1] == sizes[0]
     plan = Plan(Having(Edge(loading.BASE + "relative")))
     assert theirs.explore([plan]) == ours.explore([plan])

@@ -52,6 +52,7 @@ class Survey:
     labels: dict[str, str] = field(default_factory=dict)  # of relations and types
     aliases: dict[str, list[str]] = field(default_factory=dict)
     entailments: dict[str, list[Entailment]] = field(default_factory=dict)
+    only_entailed: list[str] = field(default_factory=list)  # relations with no stated fact
     zoned: list[str] = field(default_factory=list)  # relations and qualifiers that have `ZONED` times
 
     def to_json(self) -> str:
@@ -128,7 +129,7 @@ class Survey:
             )
             for key, size in self.sizes.items()
         }
-        return Schema(relations, types)
+        return Schema(relations, types, entailed=frozenset(self.only_entailed))
 
     @cached_property
     def _below(self) -> dict[str, list[str]]:

@@ -47,7 +47,7 @@ def with_entailments(server: Server, survey: Survey) -> Survey:
     for relation in entailments:
         size = Size(Plan(Having(Edge(relation))), Edge(relation))
         facts[relation] = sum(count for (count,) in server.ask(survey, [size], lambda _: ()).rows[size])
-    return replace(survey, facts=facts)
+    return replace(survey, facts=facts, only_entailed=sorted(facts.keys() - survey.facts.keys()))
 
 
 def with_types(server: Server, survey: Survey) -> Survey:
