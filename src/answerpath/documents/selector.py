@@ -17,6 +17,7 @@ from answerpath.store.passages.words import name_key, terms
 
 _NEEDED = 0.5  # the chance at which a second passage is quoted as part of the proof
 _NEARLY = 0.5  # what an answer gains from one that holds it or that it holds
+_PRONOUNS = ("He", "She", "It", "They", "Its")
 
 
 def probabilities(weights: Weights, features: Floats) -> Floats:
@@ -66,13 +67,7 @@ def _finding(option: Option, chance: float) -> Finding:
     quotes = [sentence_quote(hop.place.passage, hop.place.sentence) for hop in stage.hops]
     quotes += [] if stage.hops else _leading_to(option)
     start = place.passage.sentences[place.sentence][0]
-    if place.sentence and place.passage.text[start : start + 6].split(" ")[0] in (
-        "He",
-        "She",
-        "It",
-        "They",
-        "Its",
-    ):
+    if place.sentence and place.passage.text[start : start + 6].split(" ")[0] in _PRONOUNS:
         quotes.append(sentence_quote(place.passage, _antecedent(option)))
     quotes.append(sentence_quote(place.passage, place.sentence))
     steps = [*((hop.question, hop.place.text) for hop in stage.hops), (stage.question, place.text)]

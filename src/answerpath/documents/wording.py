@@ -22,18 +22,7 @@ NAME = "[\ue000-\uf8ff]"
 WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))})(?![\w-]))[a-z][a-z-]*(?![\w-])"
 """Matches one lower-case word that carries meaning."""
 
-_OPENERS = STOP_WORDS | {
-    "name",
-    "list",
-    "give",
-    "tell",
-    "show",
-    "find",
-    "compare",
-    "among",
-    "during",
-    "please",
-}
+_OPENERS = STOP_WORDS | set("name list give tell show find compare among during please".split())  # noqa: SIM905
 _WITHIN_NAMES = frozenset(["of", "the", "de", "la", "le", "du", "del", "di", "da", "van", "von", "der", "y"])
 _GAP = re.compile(r"\s+|\.{1,3} ?|[-–/]|: | ?& ?|! ")
 _QUOTED = re.compile(r'"[^"]{1,80}"|“[^”]{1,80}”')

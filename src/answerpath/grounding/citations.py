@@ -26,27 +26,7 @@ _DASH_ARROW = re.compile(
 )
 _BACK_ARROW = re.compile(r"(.+?)\s*(?:<-+|←)\s*\[?:?(.+?)\]?\s*(?:<-+|←|-+\s|(?<=\])-+)\s*(.+)")
 _ASIDE = re.compile(r"\s+(?:\([^()]*\)|\[[^\[\]]*\])\W*$")
-_FILLER = frozenset(
-    {
-        "a",
-        "an",
-        "the",
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "had",
-        "s",
-        "of",
-        "by",
-        "in",
-        "to",
-        "at",
-        "on",
-    }
-)
+_FILLER = frozenset("a an the is are was were has have had s of by in to at on".split())  # noqa: SIM905
 _NEGATION = frozenset({"not", "never", "no", "isnt", "wasnt", "doesnt", "didnt"})
 
 

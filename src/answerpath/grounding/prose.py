@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from answerpath.core.terms import Fact
 from answerpath.language.names import split_humps
 
-_LINKING = frozenset(
-    {"by", "in", "of", "at", "to", "on", "for", "from", "with", "as", "into", "under", "a", "an"}
-)
+_LINKING = frozenset("by in of at to on for from with as into under a an".split())  # noqa: SIM905
 _VERB = re.compile(r"is|are|was|were|has|have|had|can|won|wrote|starring|made|[a-z]{2,}ed|[a-z]+[^sui]s")
 
 

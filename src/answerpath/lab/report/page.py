@@ -167,17 +167,8 @@ def _arms(report: Data) -> str:
         f"<td>{arm['errors']:,}</td><td>{arm['truncated']:,}</td>"
         for arm in arms
     )
-    header = [
-        "",
-        "F1",
-        "Faithfulness",
-        *["Misled"] * misled,
-        "Outcomes",
-        "Reachable",
-        "Fallback",
-        "Errors",
-        "Cut off",
-    ]
+    header = ["", "F1", "Faithfulness", *["Misled"] * misled]
+    header += ["Outcomes", "Reachable", "Fallback", "Errors", "Cut off"]
     legend = "".join(f'<li class="{key}">{name}</li>' for key, name in OUTCOMES.items())
     return _section(
         "Arms",

@@ -10,9 +10,7 @@ from answerpath.sources.documents.outline import Page
 
 Element = etree._Element
 
-_UNSEEN = frozenset(
-    {"head", "title", "script", "style", "template", "noscript", "svg", "nav", "select", "iframe"}
-)
+_UNSEEN = frozenset("head title script style template noscript svg nav select iframe".split())  # noqa: SIM905
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
     footer form h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul""".split()  # noqa: SIM905

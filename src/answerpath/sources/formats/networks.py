@@ -16,18 +16,7 @@ from answerpath.sources.tables.triples import qualifiers_of
 from answerpath.sources.vocabulary import NAME_WORDS, relation_for, singular, words
 
 _TYPE_WORDS = ("labels", "label v", "type", "node type", "entity type")
-_RELATION_WORDS = (
-    "relation",
-    "predicate",
-    "relationship",
-    "label",
-    "label e",
-    "type",
-    "rel",
-    "edge type",
-    "name",
-    "key",
-)
+_RELATION_WORDS = "relation,predicate,relationship,label,label e,type,rel,edge type,name,key".split(",")  # noqa: SIM905
 _EDGE_LISTS = ("edges", "links", "relationships")
 _UNNAMED_RELATION = "linked_to"
 _COUNTED = re.compile(r"n?\d+(?:::n\d+)*")  # the ids that every file gives its nodes
