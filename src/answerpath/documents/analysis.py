@@ -176,6 +176,9 @@ class Analysed(Worded):
     def sentences(self) -> list[Range]:
         return sentences(self.text)
 
+    def sentence(self, number: int) -> str:
+        return self.text[slice(*self.sentences[number])]
+
     def sentence_at(self, offset: int) -> int:
         """The number of the sentence that holds this offset."""
         return max(bisect_right(self.sentences, offset, key=lambda sentence: sentence[0]) - 1, 0)

@@ -194,8 +194,8 @@ def _renamings(stage: Stage) -> Iterator[tuple[str, Hop]]:
     asked = {name_key(name): name for name in stage.wording.names}
     for row in stage.walk.ranked()[:8]:
         passage = stage.searcher.analysed(row)
-        for number, (start, end) in enumerate(passage.sentences):
-            for pair in aliases(passage.text[start:end]):
+        for number in range(len(passage.sentences)):
+            for pair in aliases(passage.sentence(number)):
                 for name, other in (pair, pair[::-1]):
                     if (written := asked.get(name_key(name))) and other not in stage.question:
                         place = Place(passage, number, None, other)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from answerpath.documents.chains import sentence_quote
-from answerpath.documents.claims import support
+from answerpath.documents.claims import Support, support
 from answerpath.documents.findings import Finding, Outcome
 from answerpath.documents.inquiry import Inquiry, Subject
 from answerpath.documents.measures import Measure, measure_in, measured
@@ -46,6 +47,15 @@ def subjects_of(inquiry: Inquiry, sides: list[str], frame: str) -> tuple[list[st
     return names, subjects
 
 
+def supports(inquiry: Inquiry, subject: Subject, claim: str, *, opening: bool) -> Iterator[Support]:
+    """From each sentence about the subject. With `opening`, its own passage's first counts in them all."""
+    for passage in dict.fromkeys(filter(None, [subject.passage, *inquiry.root.passages])):
+        for number in range(len(passage.sentences)):
+            if subject.is_topic_of(passage, number):
+                given = passage.sentence(0) if opening and passage is subject.passage else ""
+                yield support(inquiry.searcher.encoder, claim, passage, number, given)
+
+
 def choose(inquiry: Inquiry) -> Outcome | None:
     """The side that the text bears out. None if no choice is offered, or the text does not settle it."""
     masked = inquiry.wording.masked
@@ -57,9 +67,10 @@ def choose(inquiry: Inquiry) -> Outcome | None:
     if found is None:
         return None
     names, subjects = found
-    if (measure := measure_in(frame)) and (finding := _by_measure(inquiry, names, subjects, measure)):
-        return Outcome.of("choice", finding)
-    finding = None if measure else _by_claim(inquiry, names, subjects, frame)
+    if measure := measure_in(frame):
+        finding = _by_measure(inquiry, names, subjects, measure)
+    else:
+        finding = _by_claim(inquiry, names, subjects, frame)
     return Outcome.of("choice", finding) if finding else None
 
 
@@ -114,13 +125,7 @@ def _by_claim(inquiry: Inquiry, names: list[str], subjects: list[Subject], frame
     )
     best = []
     for subject in subjects:
-        passages = dict.fromkeys(filter(None, [subject.passage, *inquiry.root.passages]))
-        found = [
-            support(inquiry.searcher.encoder, claim, passage, number)
-            for passage in passages
-            for number in range(len(passage.sentences))
-            if subject.is_topic_of(passage, number)
-        ]
+        found = supports(inquiry, subject, claim, opening=False)
         best.append(max((s for s in found if not s.denied), key=lambda s: s.share, default=None))
     shares = [found.share if found else 0 for found in best]
     place = shares.index(max(shares))

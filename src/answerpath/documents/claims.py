@@ -32,7 +32,7 @@ class Support:
 
     @property
     def text(self) -> str:
-        return self.passage.text[slice(*self.passage.sentences[self.sentence])]
+        return self.passage.sentence(self.sentence)
 
 
 def claim_words(claim: str) -> list[Word]:
@@ -41,11 +41,8 @@ def claim_words(claim: str) -> list[Word]:
 
 def support(encoder: Encoder, claim: str, passage: Analysed, sentence: int, given: str = "") -> Support:
     """`given` holds further words that count as said."""
-    text = passage.text[slice(*passage.sentences[sentence])]
-    wanted = claim_words(claim)
-    held = words(
-        f"{text} {passage.passage.title} {passage.passage.locator or ''} {passage.passage.header} {given}"
-    )
+    text, own, wanted = passage.sentence(sentence), passage.passage, claim_words(claim)
+    held = words(f"{text} {own.title} {own.locator or ''} {own.header} {given}")
     countries = nations(claim)
     same_country = bool(countries) and set(countries) <= set(nations(text))
     found = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from answerpath.documents.analysis import Analysed
 from answerpath.documents.chains import (
@@ -105,12 +105,9 @@ class Inquiry:
             if subject.is_topic_of(hop.place.passage, hop.place.sentence):
                 trail = (subject.found(stage.question, hop.place, chance(hop.promise / 2)),)
                 row = max(sorted(hop.rows), key=lambda row: self.root.walk.chances.get(row, 0), default=None)
-                own = (
-                    self.subject(hop.place.text)
-                    if row is None
-                    else self._with_passage(hop.place.text, row, list(hop.rows))
-                )
-                return Subject(own.name, own.passage, own.namesakes, trail)
+                name = hop.place.text
+                own = self.subject(name) if row is None else self._with_passage(name, row, list(hop.rows))
+                return replace(own, trail=trail)
         return None
 
     def value(self, subject: Subject, question: str, fits: Callable[[str], object] = bool) -> Finding | None:

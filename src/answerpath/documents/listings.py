@@ -87,15 +87,11 @@ def _whole_run(searcher: Searcher, passage: Analysed) -> list[Analysed]:
         ending = earlier.text.rpartition("\n")[2]
         return kind != "text" and (kind == _kind(ending) or ending.endswith(":"))
 
-    run = [passage]
-    while (row := searcher.corpus.following(run[0].row, -1)) is not None and continues(
-        searcher.analysed(row), run[0]
-    ):
-        run.insert(0, searcher.analysed(row))
-    while (row := searcher.corpus.following(run[-1].row)) is not None and continues(
-        run[-1], searcher.analysed(row)
-    ):
-        run.append(searcher.analysed(row))
+    following, analysed, run = searcher.corpus.following, searcher.analysed, [passage]
+    while (row := following(run[0].row, -1)) is not None and continues(analysed(row), run[0]):
+        run.insert(0, analysed(row))
+    while (row := following(run[-1].row)) is not None and continues(run[-1], analysed(row)):
+        run.append(analysed(row))
     return run
 
 

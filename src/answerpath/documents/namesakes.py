@@ -1,7 +1,8 @@
 """Documents about different things of one name: "Harbour Inn (Dorra)" and "Harbour Inn (Tarn)"."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+
+from more_itertools import map_reduce
 
 from answerpath.core.answer import Candidate
 from answerpath.documents.analysis import Analysed, Query
@@ -14,12 +15,8 @@ _LIKELY = 0.5  # of the likeliest namesake's chance of being needed
 
 def _groups(searcher: Searcher, query: Query) -> list[list[tuple[Naming, Analysed]]]:
     """For each name in the question that several passages go by, those passages."""
-    groups = defaultdict(list)
-    for reference in query.references:
-        if reference.whole and reference.namesakes > 1:
-            groups[reference.first, reference.last].append(
-                (reference.naming, searcher.analysed(reference.row))
-            )
+    shared = (reference for reference in query.references if reference.whole and reference.namesakes > 1)
+    groups = map_reduce(shared, lambda r: (r.first, r.last), lambda r: (r.naming, searcher.analysed(r.row)))
     return list(groups.values())
 
 
@@ -52,7 +49,5 @@ def undecided(inquiry: Inquiry) -> list[Candidate]:
             and best in root.passages[:2]
             and all(p in root.passages[: len(level)] for p in level[:2])
         ):
-            return [
-                Candidate(p.passage.document, p.passage.title, p.text[slice(*p.sentences[0])]) for p in level
-            ]
+            return [Candidate(p.passage.document, p.passage.title, p.sentence(0)) for p in level]
     return []

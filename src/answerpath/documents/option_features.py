@@ -141,8 +141,7 @@ class _StageFeatures:
         if len(self.plain) > _FEW_WORDS:
             return [0.0] * 18
         passage, number = option.place.passage, option.place.sentence
-        start, end = passage.sentences[number]
-        sentence, margin = passage.text[start:end], option.span.margin
+        sentence, margin = passage.sentence(number), option.span.margin
         labels = " ".join(header_of(passage, number)).lower() if is_row(sentence) else ""
         said = {w.folded for w in words(f"{sentence} {labels}") if w.term and w.folded.isalpha()}
         alike = [likeness(self.stage.searcher.encoder, word, said) for word in self.few] or [1.0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from answerpath.documents.analysis import Query
 from answerpath.documents.findings import Finding
@@ -131,31 +132,24 @@ def _whole_names(text: str) -> set[int]:
 def _column(listing: Listing, nouns: tuple[str, ...]) -> Callable[[Entry], float | None] | None:
     """Reads each entry's amount of this kind; with no nouns, its date."""
 
-    def reader(index: int) -> Callable[[Entry], float | None]:
-        def read(entry: Entry) -> float | None:
-            cell = entry.cells[index]
-            return (amount.amount if (amount := quantity(cell)) else None) if nouns else date_value(cell)
-
-        return read
+    def read(index: int, entry: Entry) -> float | None:
+        cell = entry.cells[index]
+        return (amount.amount if (amount := quantity(cell)) else None) if nouns else date_value(cell)
 
     usable = [
         index
         for index in range(len(listing.columns) or 1)
         if not listing.columns
         or (index != listing.key and not _RANK_COLUMN.fullmatch(listing.columns[index]))
-        if 2 * sum(reader(index)(entry) is not None for entry in listing.entries) > len(listing.entries)
+        if 2 * sum(read(index, entry) is not None for entry in listing.entries) > len(listing.entries)
     ]
     for noun in nouns or ("date", "year"):
         for index in usable:
-            label = (
-                listing.columns[index]
-                if listing.columns
-                else f"{listing.setting} {listing.entries[0].cells[0]}"
-            )
-            if set(terms(noun)) <= set(terms(label)):
-                return reader(index)
+            labels = listing.columns or [f"{listing.setting} {listing.entries[0].cells[0]}"]
+            if set(terms(noun)) <= set(terms(labels[index])):
+                return partial(read, index)
     is_vague = len(nouns) != 1  # "largest" may mean any amount, and "by area" only one
-    return reader(usable[0]) if usable and is_vague and (len(usable) == 1 or not nouns) else None
+    return partial(read, usable[0]) if usable and is_vague and (len(usable) == 1 or not nouns) else None
 
 
 def _within_bounds(listing: Listing, masked: str) -> list[Entry]:
@@ -200,5 +194,5 @@ def _ranked(
     if found is None:
         return []
     proofs |= {entry: (finding,) for entry, (_, finding) in zip(entries, found, strict=True)}
-    order = sorted(range(len(entries)), key=lambda index: -measure.sign * found[index][0])
-    return [entries[index] for index in order]
+    values = {entry: value for entry, (value, _) in zip(entries, found, strict=True)}
+    return sorted(entries, key=lambda entry: -measure.sign * values[entry])

@@ -33,10 +33,10 @@ def is_rule(row: str) -> bool:
 def header_of(passage: Analysed, number: int) -> list[str]:
     """The column names over the row that is this sentence; none if it is the header itself."""
     text, sentences, top = passage.text, passage.sentences, number
-    while top and is_row(text[slice(*sentences[top - 1])]):
+    while top and is_row(passage.sentence(top - 1)):
         if text.count("\n", sentences[top - 1][1], sentences[top][0]) > 1:
             break
         top -= 1
     if top == 0 and passage.passage.header:
         return [cell.text for cell in cells(passage.passage.header)]
-    return [cell.text for cell in cells(text[slice(*sentences[top])])] if top < number else []
+    return [cell.text for cell in cells(passage.sentence(top))] if top < number else []

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from answerpath.documents.chains import sentence_quote
-from answerpath.documents.choices import SIDE, subjects_of
+from answerpath.documents.choices import SIDE, subjects_of, supports
 from answerpath.documents.claims import Support, claim_words, support
 from answerpath.documents.context import Place
 from answerpath.documents.findings import Finding, Outcome
@@ -71,30 +71,14 @@ def _of_both(inquiry: Inquiry, sides: list[str], frame: str) -> Finding | None:
             return replace(verdict, text="yes" if verdict.text == "no" else "no")
         return verdict
     claim = inquiry.wording.written(frame)
-    best = [_best_support(inquiry, subject, claim) for subject in found[1]]
-    supports = [each for each in best if each]
-    if len(supports) < 2 or not any(each.share >= 0.5 for each in supports):
+    each_one = (supports(inquiry, subject, claim, opening=True) for subject in found[1])
+    best = [one for some in each_one if (one := max(some, key=lambda each: each.share, default=None))]
+    if len(best) < 2 or not any(each.share >= 0.5 for each in best):
         return None
-    borne_out = [each.share > 0.6 and not each.denied for each in supports]
+    borne_out = [each.share > 0.6 and not each.denied for each in best]
     holds = any(borne_out) if "either" in frame else all(borne_out)
-    grounds = [*(step for subject in found[1] for step in subject.trail), *map(_ground, supports)]
+    grounds = [*(step for subject in found[1] for step in subject.trail), *map(_ground, best)]
     return _verdict(holds, *grounds, confidence=0.92 if holds else 0.65)
-
-
-def _best_support(inquiry: Inquiry, subject: Subject, claim: str) -> Support | None:
-    found = [
-        support(
-            inquiry.searcher.encoder,
-            claim,
-            passage,
-            number,
-            passage.text[slice(*passage.sentences[0])] * (passage is subject.passage),
-        )
-        for passage in dict.fromkeys(filter(None, [subject.passage, *inquiry.root.passages]))
-        for number in range(len(passage.sentences))
-        if subject.is_topic_of(passage, number)
-    ]
-    return max(found, key=lambda each: each.share, default=None)
 
 
 def _alike(inquiry: Inquiry, subjects: list[Subject], noun: str) -> Finding | None:

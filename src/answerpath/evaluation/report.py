@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
 import numpy as np
+from more_itertools import map_reduce
 
 from answerpath.core.answer import Status
 from answerpath.core.errors import InputError
@@ -15,6 +16,7 @@ from answerpath.evaluation.scoring import Scored
 from answerpath.evaluation.statistics import Estimate, bootstrap_interval
 
 _USUAL_GROUPS = ("hops", "type")
+_FIGURES = ("median_seconds", "p95_seconds", "model_calls", "cost_usd", "auroc", "calibration_error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +59,7 @@ class Evaluation:
                 by: {value: _group_data(group) for value, group in groups.items()}
                 for by, groups in self.groups.items()
             },
-            "median_seconds": self.median_seconds,
-            "p95_seconds": self.p95_seconds,
-            "model_calls": self.model_calls,
-            "cost_usd": self.cost_usd,
-            "auroc": self.auroc,
-            "calibration_error": self.calibration_error,
+            **{name: getattr(self, name) for name in _FIGURES},
             "coverage": [asdict(point) for point in self.coverage],
         }
 
@@ -81,13 +78,7 @@ def grouping(questions: Sequence[Question], by: Sequence[str] | None = None) -> 
 def summarise(results: Sequence[Scored], by: Sequence[str] | None = None) -> Evaluation:
     """Sum up at least one result."""
     whole = _group(results)
-    groups = {}
-    for name in grouping([result.question for result in results], by):
-        members: dict[str, list[Scored]] = {}
-        for result in results:
-            members.setdefault(_value(result.question, name), []).append(result)
-        in_order = sorted(members, key=lambda value: value.zfill(9) if value.isdecimal() else value)
-        groups[name] = {value: _group(members[value]) for value in in_order}
+    groups = {name: _groups(results, name) for name in grouping([result.question for result in results], by)}
     answered = [result for result in results if result.answer.status == "answered"]
     confidences = [result.answer.confidence for result in answered]
     right = [result.scores["exact"] == 1 for result in answered]
@@ -114,6 +105,13 @@ def summarise(results: Sequence[Scored], by: Sequence[str] | None = None) -> Eva
 
 def _value(question: Question, name: str) -> str:
     return str(question.fields.get(name, "(none)"))
+
+
+def _groups(results: Sequence[Scored], name: str) -> dict[str, Group]:
+    groups = map_reduce(results, lambda result: _value(result.question, name), None, _group)
+    return {
+        value: groups[value] for value in sorted(groups, key=lambda v: v.zfill(9) if v.isdecimal() else v)
+    }
 
 
 def _group(results: Sequence[Scored]) -> Group:

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from more_itertools import map_reduce
+
 from answerpath.actions.ask.asker import open_scope
 from answerpath.actions.ask.scope import Scope
 from answerpath.core.errors import InputError
@@ -26,6 +28,7 @@ from answerpath.models.client import Client
 from answerpath.store.snapshot import Snapshot
 from answerpath.workspace import Workspace
 
+_COUNTS = ("trials", "calls", "input_tokens", "output_tokens", "max_output_tokens")
 _USUAL_REPLY = 100  # tokens
 _NAMES = 2  # that a question with no gold query may start from
 
@@ -117,34 +120,21 @@ def prepare(
 
 def estimate(trials: Sequence[Trial], client: Client) -> dict[str, Any]:
     """What the trials would take. Tokens are estimated from characters; a cost with no price is None."""
-    models: dict[str, dict[str, Any]] = {}
-    for trial in trials:
-        calls, most = len(trial.contexts), trial.max_tokens or client.settings.max_output_tokens
-        counts = {
-            "trials": 1,
-            "calls": calls,
-            "input_tokens": sum(estimate_tokens(trial.prompt(hop)) for hop in range(calls)),
-            "output_tokens": calls * min(most, _USUAL_REPLY),
-            "max_output_tokens": calls * most,
-        }
-        totals = models.setdefault(trial.model, {})
-        totals.update({name: totals.get(name, 0) + count for name, count in counts.items()})
-    for model, totals in models.items():
-        totals["cost_usd"] = client.price(model, totals["input_tokens"], totals["output_tokens"])
-        totals["max_cost_usd"] = client.price(model, totals["input_tokens"], totals["max_output_tokens"])
-    names = (
-        "trials",
-        "calls",
-        "input_tokens",
-        "output_tokens",
-        "max_output_tokens",
-        "cost_usd",
-        "max_cost_usd",
-    )
+    by_model = map_reduce(trials, lambda trial: trial.model)
+    models = {model: _estimate(model, own, client) for model, own in by_model.items()}
+    names = (*_COUNTS, "cost_usd", "max_cost_usd")
     columns = {name: [totals[name] for totals in models.values()] for name in names}
-    return {name: None if None in column else sum(column) for name, column in columns.items()} | {
-        "models": models
-    }
+    whole = {name: None if None in column else sum(column) for name, column in columns.items()}
+    return whole | {"models": models}
+
+
+def _estimate(model: str, trials: Sequence[Trial], client: Client) -> dict[str, Any]:
+    prompts = [trial.prompt(hop) for trial in trials for hop in range(len(trial.contexts))]
+    caps = [trial.max_tokens or client.settings.max_output_tokens for trial in trials for _ in trial.contexts]
+    sent, usual = sum(map(estimate_tokens, prompts)), sum(min(cap, _USUAL_REPLY) for cap in caps)
+    counts = dict(zip(_COUNTS, (len(trials), len(prompts), sent, usual, sum(caps)), strict=True))
+    cost, most = client.price(model, sent, usual), client.price(model, sent, sum(caps))
+    return {**counts, "cost_usd": cost, "max_cost_usd": most}
 
 
 def _linked(scope: Scope, question: str) -> list[Term]:

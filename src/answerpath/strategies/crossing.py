@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Quote, Usage
 from answerpath.core.graph import Graph
@@ -51,9 +51,8 @@ class CrossingStrategy:
         """The graph's answer if it is sure; else the likeliest of that, the text's, and a chain of both."""
         started = time.perf_counter()
         nodes = list(compress(entities, self._graph.facts([Term(id) for id in entities], 1)))
-        planned = self._local.ask(
-            question, entities=nodes, evidence=evidence, explain=explain, min_confidence=min_confidence
-        )
+        options: dict[str, Any] = {"evidence": evidence, "explain": explain, "min_confidence": min_confidence}
+        planned = self._local.ask(question, entities=nodes, **options)
         if planned.status == "error":
             return planned
         search = _Search(self._local, self._graph, self._reading, nodes)
@@ -61,9 +60,7 @@ class CrossingStrategy:
         left_open = search.left_open(planned)
         if planned.answers and planned.confidence >= _SURE and not stops_short and not left_open:
             return planned
-        read = self._reading.ask(
-            question, entities=entities, evidence=evidence, explain=explain, min_confidence=min_confidence
-        )
+        read = self._reading.ask(question, entities=entities, **options)
         crossed = as_answer(question, _best(search.crossings(question)), evidence, explain, min_confidence)
         answered = [answer for answer in (crossed, read) if answer.status == "answered"]
         fuller = any(
@@ -77,12 +74,10 @@ class CrossingStrategy:
         elif answered:
             result = max(answered, key=lambda answer: answer.confidence)
             result = result if result is planned else self._identified(result)
+        elif read.status == "ambiguous":
+            result = read
         else:
-            result = (
-                read
-                if read.status == "ambiguous"
-                else replace(planned, reason=f"{planned.reason} {read.reason}")
-            )
+            result = replace(planned, reason=f"{planned.reason} {read.reason}")
         return replace(result, usage=Usage(time.perf_counter() - started))
 
     def _identified(self, answer: Answer) -> Answer:

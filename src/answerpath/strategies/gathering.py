@@ -38,15 +38,10 @@ def walk_from_names(job: Job) -> Walked:
     starts = walker.starts(_STARTS)
     each = [walker.walks(match, 1.0, job.budget.beam or _BEAM) for match, _ in starts]
     plans = [walk.plan for walk in roundrobin(*each) if walk.hops]
-    routes = [list(result.evidence) for result in job.data.graph.run(plans, job.budget.facts)]
     if job.budget.planner and job.planned.answers:
-        routes.insert(0, _planned_paths(job))
+        plans.insert(0, read_plan(job.planned.plan or "", job.data.graph))
+    routes = [list(result.evidence) for result in job.data.graph.run(plans, job.budget.facts)]
     return Walked([match for match, _ in starts], routes)
-
-
-def _planned_paths(job: Job) -> list[Evidence]:
-    plan = read_plan(job.planned.plan or "", job.data.graph)
-    return list(job.data.graph.run([plan], job.budget.facts)[0].evidence)
 
 
 def facts_of(job: Job, walked: Walked) -> Shown:

@@ -1,6 +1,6 @@
 """The way back from extracted facts and passages to the text that they came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -22,9 +22,7 @@ class Originals:
     def __init__(self, snapshot: Snapshot, sources: Sequence[Source]) -> None:
         self._snapshot = snapshot
         self._sources = {source.name: source for source in sources if source.documents}
-        self._index: Callable[[str], tuple[Sequence[Document], dict[str, int]]] = lru_cache(_SOURCES_KEPT)(
-            self._read_index
-        )
+        self._index = lru_cache(_SOURCES_KEPT)(self._read_index)
 
     def passage_of(self, fact: Fact) -> Passage | None:
         """The passage that an extracted fact was read from."""

@@ -127,11 +127,9 @@ def _answer(job: Job, checked: Checked, searched: Sequence[str]) -> Answer:
     rows: list[list[str | None]] = [[one.item, one.evidence.answer] for one in supported if one.item]
     by_answer: dict[str, Supported] = {}
     for one in supported:
-        earlier = by_answer.setdefault(one.evidence.answer, one)
-        earlier.evidence.facts.extend([it for it in one.evidence.facts if it not in earlier.evidence.facts])
-        earlier.evidence.quotes.extend(
-            [it for it in one.evidence.quotes if it not in earlier.evidence.quotes]
-        )
+        earlier = by_answer.setdefault(one.evidence.answer, one).evidence
+        earlier.facts.extend([fact for fact in one.evidence.facts if fact not in earlier.facts])
+        earlier.quotes.extend([quote for quote in one.evidence.quotes if quote not in earlier.quotes])
     return Answer(
         question=job.question,
         status="answered",

@@ -6,6 +6,8 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
+from more_itertools import chunked
+
 from answerpath.lab.design import level_name
 from answerpath.lab.report.figures import Scale, Series, heat_cell, line_chart, signed, stacked_bar
 from answerpath.lab.report.guards import FEW, p_text
@@ -122,8 +124,7 @@ def _depths(report: Data) -> Iterator[str]:
     if len(groups) == 1 and len(report["arms"]) <= _LINES_A_CHART:
         groups = [report["arms"]]
     for arms in groups:
-        for start in range(0, len(arms), _LINES_A_CHART):
-            some = arms[start : start + _LINES_A_CHART]
+        for some in chunked(arms, _LINES_A_CHART):
             series = [Series(arm["name"], [cell["f1"] for cell in arm["by_hops"].values()]) for arm in some]
             yield line_chart("F1 by depth", "Hops", places, series)
 

@@ -46,10 +46,9 @@ def execute(
                     if progress:
                         progress(len(rows), len(trials))
         finally:
-            versions = {model: set[str]() for model in manifest["models"]}
-            for row in rows.values():
-                versions[row["model"]].update(filter(None, [row["model_version"]]))
-            manifest = manifest | {"model_versions": {m: sorted(named) for m, named in versions.items()}}
+            seen = {(row["model"], row["model_version"]) for row in rows.values() if row["model_version"]}
+            versions = {model: sorted(v for m, v in seen if m == model) for model in manifest["models"]}
+            manifest = manifest | {"model_versions": versions}
             _replace(folder / MANIFEST, [json.dumps(manifest, indent=1), "\n"])
         _write_rows(folder, (rows[trial.key] for trial in trials))
 

@@ -34,23 +34,15 @@ OUTCOMES = {
 
 _WHOLE_WORDS = {word: str(n) for word, n in NUMBER_WORDS.items()} | {"true": "yes", "false": "no"}
 _ARTICLES = frozenset({"a", "an", "the"})
+_PACKED = ("subject", "relation", "object", "subject_id", "relation_id", "object_id", "kind")
 
 
 def pack(fact: Statement) -> list[Any]:
-    return [
-        fact.subject,
-        fact.relation,
-        fact.object,
-        fact.subject_id,
-        fact.relation_id,
-        fact.object_id,
-        fact.kind,
-    ]
+    return [getattr(fact, name) for name in _PACKED]
 
 
 def _unpack(packed: Sequence[Any]) -> Statement:
-    subject, relation, end, subject_id, relation_id, end_id, kind = packed
-    return Statement(subject, relation, end, subject_id, end_id, relation_id=relation_id, kind=Kind(kind))
+    return Statement(**dict(zip(_PACKED, [*packed[:-1], Kind(packed[-1])], strict=True)))
 
 
 def scored(row: Row) -> Row:

@@ -31,9 +31,7 @@ def read_html(text: str, id: str) -> Document:
         return Document(id, "")
     title = root.findtext(".//title") or ""
     for element in [element for element in root.iterdescendants() if _is_unseen(element)]:
-        tail = element.tail
-        element.clear()
-        element.tail = tail
+        element.clear(keep_tail=True)
         element.tag = "span"
     reader = _Reader()
     reader.visit(root, 0)

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -63,10 +63,9 @@ def write_export(
         write(facts, roles, target)
         return len(facts)
     # An earlier export stays whole until the new one is. A pipe or a device cannot be replaced.
-    path = path if path.exists() and not path.is_file() else Path(os.path.realpath(path))
-    draft = (
-        path if path.exists() and not path.is_file() else path.with_name(f".{path.name}.{os.getpid()}.part")
-    )
+    special = path.exists() and not path.is_file()
+    path = path if special else Path(os.path.realpath(path))
+    draft = path if special else path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         file = draft.open("wb")
     except OSError as error:
@@ -174,11 +173,9 @@ def _triples(facts: pa.Table, roles: dict[str, Role]) -> Iterator[ox.Triple]:
 
 @lru_cache(1 << 16)
 def _named(id: str) -> ox.NamedNode:
-    try:
+    with suppress(ValueError):  # it only looks like an IRI
         if is_iri(id) and not id.startswith("urn:answerpath:"):
             return ox.NamedNode(id)
-    except ValueError:
-        pass  # it only looks like an IRI
     return ox.NamedNode(OWN_ID + quote(id, safe=""))
 
 

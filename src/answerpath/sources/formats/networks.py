@@ -109,11 +109,8 @@ def read_network(
         types = _take(columns, _TYPE_WORDS)
         if types is None and any(words(name) in ("name", "title") for name in columns):
             labels = next((cells for name, cells in columns.items() if words(name) == "label"), None)
-            types = (
-                _take(columns, ["label"])
-                if labels is not None and len(labels.unique()) < len(labels)
-                else None
-            )
+            if labels is not None and len(labels.unique()) < len(labels):
+                types = _take(columns, ["label"])
         types = pa.repeat(reading.options.type or "", len(nodes)) if types is None else types
         types = pc.if_else(pc.starts_with(types, ":"), pc.replace_substring(types, ":", LIST_MARK), types)
         grid = Grid(reading.stem, [], iter(()), decimal="point")
@@ -139,10 +136,14 @@ def read_network(
         )
 
 
+def _edge_list(value: dict[str, Any]) -> list[Any] | None:
+    return next((value[name] for name in _EDGE_LISTS if isinstance(value.get(name), list)), None)
+
+
 def is_node_link(value: object) -> bool:
     if not isinstance(value, dict) or not isinstance(value.get("nodes"), list):
         return False
-    edges = next((value[name] for name in _EDGE_LISTS if isinstance(value.get(name), list)), None)
+    edges = _edge_list(value)
     return edges is not None and all(isinstance(item, dict) for item in (*edges, *value["nodes"]))
 
 
@@ -196,9 +197,7 @@ def read_node_link(value: dict[str, Any], reading: Reading) -> Iterator[pa.Recor
     def pop(item: dict[str, Any], *names: str) -> str:
         return next((cell_text(item.pop(name)) for name in names if name in item), "")
 
-    listed = [
-        flat(edge) for edge in next(value[name] for name in _EDGE_LISTS if isinstance(value.get(name), list))
-    ]
+    listed = list(map(flat, _edge_list(value) or ()))
     by_position = all(type(edge.get("source")) is int for edge in listed)
     nodes, edges = [], []
     for position, node in enumerate(map(flat, value["nodes"])):

@@ -132,12 +132,11 @@ class FactEncoder:
         self.rows = 0
         self.nodes = Dictionary()
         self.dictionaries = {name: Dictionary() for name in ("relation", *NOTES)}
-        self._waiting: dict[str, list[pa.Array]] = {
-            name: [] for name in ("subject", "object", *self.dictionaries)
-        }
+        names = ("subject", "object", *self.dictionaries)
+        self._waiting: dict[str, list[pa.Array]] = {name: [] for name in names}
         self._waiting_bytes = 0
         self._encoded_rows = 0
-        self._pieces: dict[str, list[tuple[int, Ints]]] = {name: [] for name in (*self._waiting, "line")}
+        self._pieces: dict[str, list[tuple[int, Ints]]] = {name: [] for name in (*names, "line")}
         self._note_rows: dict[str, list[int]] = {name: [] for name in NOTES}
 
     @property

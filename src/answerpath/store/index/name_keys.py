@@ -72,17 +72,13 @@ def third_salt(lengths: Ints, thirds: Ints | int) -> Ints:
 
 
 def _powers(bits: int) -> tuple[Ints, Ints]:
-    return _small_powers() if bits <= 14 else _make_powers(1 << bits)
-
-
-@cache
-def _small_powers() -> tuple[Ints, Ints]:
-    return _make_powers(1 << 14)
+    return _kept_powers(1 << 14) if bits <= 14 else _make_powers(1 << bits)
 
 
 def _make_powers(count: int) -> tuple[Ints, Ints]:
     """Powers of the base and of its inverse, modulo 2**64."""
-    powers, inverses = (
-        np.full(count, base, np.uint64).cumprod() for base in (_BASE, pow(_BASE, -1, 1 << 64))
-    )
-    return powers, inverses
+    powers = np.full(count, _BASE, np.uint64).cumprod()
+    return powers, np.full(count, pow(_BASE, -1, 1 << 64), np.uint64).cumprod()
+
+
+_kept_powers = cache(_make_powers)

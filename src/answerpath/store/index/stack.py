@@ -10,6 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,10 +73,7 @@ def update_index(folder: Path, catalog: Catalog, target: Path) -> tuple[Catalog,
 def _sound_segments(folder: Path, entries: Sequence[SegmentEntry]) -> int:
     """How many segments, from the bottom, can be trusted."""
     version = index_version()
-    for position, entry in enumerate(entries):
-        if entry.version != version or not is_intact(folder, entry.file):
-            return position
-    return len(entries)
+    return len(list(takewhile(lambda it: it.version == version and is_intact(folder, it.file), entries)))
 
 
 def _segments_to_keep(folder: Path, catalog: Catalog) -> int:

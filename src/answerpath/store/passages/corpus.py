@@ -139,25 +139,18 @@ class Corpus:
     ) -> dict[int, tuple[Rows, Any]]:
         wanted = np.fromiter(dict.fromkeys(keys), np.uint64)
         if self._whole:
-            return {
-                key: (rows, values)
-                for key, rows, values in self._parts[0].segment.postings[name].find(wanted)
-            }
-        found = defaultdict(list)
+            postings = self._parts[0].segment.postings[name]
+            return {key: (rows, values) for key, rows, values in postings.find(wanted)}
+        all_rows, all_values = defaultdict(list), defaultdict(list)
         for place, (part, mask) in enumerate(zip(self._parts, self._masks, strict=True)):
             for key, rows, values in part.segment.postings[name].find(wanted):
                 values = adjust(place, rows, values) if adjust else values
                 if mask is not None:
                     rows, values = rows[mask[rows]], values[mask[rows]]
                 if len(rows):
-                    found[key].append((rows + self._firsts[place], values))
-        return {
-            key: (
-                np.concatenate([rows for rows, _ in pieces]),
-                np.concatenate([values for _, values in pieces]),
-            )
-            for key, pieces in found.items()
-        }
+                    all_rows[key].append(rows + self._firsts[place])
+                    all_values[key].append(values)
+        return {key: (np.concatenate(all_rows[key]), np.concatenate(all_values[key])) for key in all_rows}
 
 
 def _stretch(lengths: Floats, average: float) -> Floats:
