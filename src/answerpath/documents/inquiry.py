@@ -6,16 +6,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from answerpath.documents import chains
 from answerpath.documents.analysis import Analysed
-from answerpath.documents.chains import (
-    Option,
-    SpanReader,
-    Stage,
-    best_hops,
-    read_stage,
-    sentence_quote,
-    speaks_of,
-)
+from answerpath.documents.chains import Option, SpanReader, Stage
 from answerpath.documents.context import Place
 from answerpath.documents.findings import Finding
 from answerpath.documents.search import Searcher
@@ -49,10 +42,10 @@ class Subject:
         """Whether a sentence can be speaking of it."""
         if passage is self.passage:
             return True
-        return passage.row not in self.namesakes and speaks_of(passage, sentence, self.name)
+        return passage.row not in self.namesakes and chains.speaks_of(passage, sentence, self.name)
 
     def found(self, question: str, place: Place, confidence: float) -> Finding:
-        quote = sentence_quote(place.passage, place.sentence)
+        quote = chains.sentence_quote(place.passage, place.sentence)
         return Finding(place.text, confidence, (quote,), ((question, place.text),)).after(*self.trail)
 
 
@@ -101,7 +94,7 @@ class Inquiry:
     def related(self, subject: Subject, noun: str) -> Subject | None:
         """The subject's director, say."""
         stage = self._about(subject, f"{question_word(noun).title()} is the {noun} of {subject.name}?")
-        for hop in best_hops(self.reader, stage, noun):
+        for hop in chains.best_hops(self.reader, stage, noun):
             if subject.is_topic_of(hop.place.passage, hop.place.sentence):
                 trail = (subject.found(stage.question, hop.place, chance(hop.promise / 2)),)
                 row = max(sorted(hop.rows), key=lambda row: self.root.walk.chances.get(row, 0), default=None)
@@ -122,7 +115,7 @@ class Inquiry:
 
         options = [
             option
-            for option in read_stage(self.reader, stage)
+            for option in chains.read_stage(self.reader, stage)
             if is_said(option)
             and not option.cut
             and subject.is_topic_of(option.place.passage, option.place.sentence)

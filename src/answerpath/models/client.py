@@ -19,14 +19,8 @@ from weakref import WeakValueDictionary
 
 from answerpath.core.errors import InputError, ModelError
 from answerpath.core.model_settings import ModelSettings
-from answerpath.models.calls import (
-    CallFailed,
-    FatalModelError,
-    Reply,
-    Request,
-    UnusableReply,
-    estimate_tokens,
-)
+from answerpath.models import calls
+from answerpath.models.calls import CallFailed, FatalModelError, Reply, Request, UnusableReply
 from answerpath.models.ledger import Ledger
 from answerpath.models.limits import Limits
 from answerpath.models.providers import Provider, open_provider
@@ -161,7 +155,7 @@ class Client:
 
     def _call(self, model: str, request: Request) -> Reply:
         provider, settings = self._provider(model), self.settings
-        sent = estimate_tokens(request.system + request.prompt)
+        sent = calls.estimate_tokens(request.system + request.prompt)
         most = self.price(model, sent, (request.max_tokens or 0) if request.task == "chat" else 0)
         if most is None and settings.max_cost is not None:
             raise InputError(
@@ -179,7 +173,7 @@ class Client:
                 text = provider.redact(reply.text.encode(errors="replace").decode())
                 reply = replace(reply, text=text, seconds=time.perf_counter() - started)
                 if not reply.input_tokens:  # the server counts nothing, and the cap must still hold
-                    reply = replace(reply, input_tokens=sent, output_tokens=estimate_tokens(text))
+                    reply = replace(reply, input_tokens=sent, output_tokens=calls.estimate_tokens(text))
                 priced = self.price(model, reply.input_tokens, reply.output_tokens) or 0.0
                 cost = priced if reply.cost_usd is None else reply.cost_usd
                 return reply

@@ -14,15 +14,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from answerpath.core.errors import AnswerpathError, InputError
+from answerpath.runtime import workers
 from answerpath.runtime.extras import needed
-from answerpath.runtime.workers import (
-    ONE_THREAD,
-    Done,
-    Item,
-    collect_less_often,
-    map_in_threads,
-    usable_cores,
-)
+from answerpath.runtime.workers import Done, Item
 
 LOCAL = "local"
 PATIENCE = 60.0
@@ -145,7 +139,7 @@ class Cluster:
         with self._lock:
             if self._client is None:
                 target = (
-                    self._opened.enter_context(local_cluster(usable_cores()))
+                    self._opened.enter_context(local_cluster(workers.usable_cores()))
                     if self.address == LOCAL
                     else self.address
                 )
@@ -174,9 +168,9 @@ def _distributed() -> Any:
 
 
 @contextmanager
-def local_cluster(workers: int) -> Iterator[Any]:
+def local_cluster(size: int) -> Iterator[Any]:
     with _distributed().LocalCluster(
-        n_workers=workers,
+        n_workers=size,
         threads_per_worker=1,
         host="127.0.0.1",
         # With None, the scheduler would still serve its health pages on every interface.
@@ -184,7 +178,7 @@ def local_cluster(workers: int) -> Iterator[Any]:
         scheduler_kwargs={"dashboard": False},
         memory_limit=0,  # a mapped index counts as a worker's memory, and would have it paused
         silence_logs=logging.CRITICAL,
-        env=ONE_THREAD,
+        env=workers.ONE_THREAD,
     ) as cluster:
         yield cluster
 
@@ -216,7 +210,7 @@ class _StandIn:
 
 @lru_cache(_JOBS_KEPT)
 def _work(job: bytes) -> Callable[[Any], object]:
-    collect_less_often()
+    workers.collect_less_often()
     work: Callable[[Any], object] = pickle.loads(job)[1]()
     return work
 
@@ -227,7 +221,7 @@ def _run(job: bytes, some: bytes, at_once: bool) -> bytes:
     try:
         with _REBUILDING:
             work = _work(job)
-        for result in map_in_threads(work, items, len(items)) if at_once else map(work, items):
+        for result in workers.map_in_threads(work, items, len(items)) if at_once else map(work, items):
             results.append(result)
     except AnswerpathError as error:
         return pickle.dumps((results, error))

@@ -8,16 +8,8 @@ from functools import cache
 from answerpath.core.graph import Graph
 from answerpath.core.plan import Edge, Follow, Having, Nodes, Plan
 from answerpath.core.terms import Term
-from answerpath.lab.questions.patterns import (
-    AlternativePath,
-    AnyEdge,
-    Pattern,
-    PatternEnd,
-    Repeat,
-    Route,
-    SequencePath,
-    backwards,
-)
+from answerpath.lab.questions import patterns
+from answerpath.lab.questions.patterns import Pattern, PatternEnd, Route
 from answerpath.sources.vocabulary import NAMING_ROLES
 
 Link = tuple[Term, str, Term]
@@ -61,15 +53,15 @@ class Solver:
             e for e in edges if not e.qualifier and self.relations[e.relation].role not in NAMING_ROLES
         )
 
-    def solutions(self, patterns: Sequence[Pattern], bound: Mapping[str, Term]) -> Iterator[Solution]:
+    def solutions(self, branch: Sequence[Pattern], bound: Mapping[str, Term]) -> Iterator[Solution]:
         """Each way to satisfy the patterns. The one with the fewest candidates is always joined next."""
-        if not patterns:
+        if not branch:
             yield bound, ()
             return
-        due = [pattern for pattern in patterns if not pattern.optional] or patterns
+        due = [pattern for pattern in branch if not pattern.optional] or branch
         options = [(found, p) for p in due if (found := self._matches(p, bound)) is not None]
         matches, pattern = min(options, key=lambda o: o[0][0]) if options else (self._scan(due[0]), due[0])
-        rest = [other for other in patterns if other is not pattern]
+        rest = [other for other in branch if other is not pattern]
         if pattern.optional and not (options and matches[0]):
             yield from self.solutions(rest if options else (), bound)
             return
@@ -102,7 +94,7 @@ class Solver:
             return (0, iter(())) if walk is None else (1, iter([(subject, end, walk)]))
         if (start := subject or end) is None:
             return None
-        onward = route if subject else backwards(route)
+        onward = route if subject else patterns.backwards(route)
 
         def ways() -> Iterator[tuple[Term, Term, Proof]]:
             for far, walk in self._walks(start, onward).items():
@@ -123,17 +115,17 @@ class Solver:
         match route:
             case Edge():
                 return {end: (link_of(node, route, end),) for end in self.ends(node, route)}
-            case AnyEdge(inverse, but):
+            case patterns.AnyEdge(inverse, but):
                 edges = (e for e in self.edges(node) if e.inverse == inverse and e.relation not in but)
-                return self._walks(node, AlternativePath(tuple(edges)))
-            case AlternativePath(routes):
+                return self._walks(node, patterns.AlternativePath(tuple(edges)))
+            case patterns.AlternativePath(routes):
                 for option in routes:
                     found = self._walks(node, option) | found
-            case SequencePath(routes):
+            case patterns.SequencePath(routes):
                 found = {node: ()}
                 for step in routes:
                     found = self._onward(found, step)
-            case Repeat(step, zero, more):
+            case patterns.Repeat(step, zero, more):
                 fresh: dict[Term, Proof] = {node: ()}
                 found = dict(fresh) if zero else {}
                 while fresh := {n: walk for n, walk in self._onward(fresh, step).items() if n not in found}:

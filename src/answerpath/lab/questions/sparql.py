@@ -9,18 +9,8 @@ from answerpath.core.errors import InputError
 from answerpath.core.plan import Edge
 from answerpath.core.rdf import XSD, literal_value
 from answerpath.core.terms import Kind, Term
-from answerpath.lab.questions.patterns import (
-    AlternativePath,
-    AnyEdge,
-    Form,
-    GoldQuery,
-    Pattern,
-    PatternEnd,
-    Repeat,
-    Route,
-    SequencePath,
-    backwards,
-)
+from answerpath.lab.questions import patterns
+from answerpath.lab.questions.patterns import Form, GoldQuery, Pattern, PatternEnd, Route
 from answerpath.runtime.extras import needed
 
 _WIKIDATA = "http://www.wikidata.org/"
@@ -204,24 +194,24 @@ class _Reader:
     def _patterns(self, subject: Any, predicate: Any, end: Any) -> list[Pattern]:
         """A sequence of properties is one pattern for each, so that it counts as that many hops."""
         route = self._route(predicate)
-        routes = route.routes if isinstance(route, SequencePath) else (route,)
+        routes = route.routes if isinstance(route, patterns.SequencePath) else (route,)
         nodes = [self._node(subject), *(f"/{next(self._fresh)}" for _ in routes[1:]), self._node(end)]
         return [Pattern(nodes[at], step, nodes[at + 1]) for at, step in enumerate(routes)]
 
     def _route(self, path: Any) -> Route:
         paths = self._paths
         if isinstance(path, paths.InvPath):
-            return backwards(self._route(path.arg))
+            return patterns.backwards(self._route(path.arg))
         if isinstance(path, paths.SequencePath):
-            return SequencePath(tuple(map(self._route, path.args)))
+            return patterns.SequencePath(tuple(map(self._route, path.args)))
         if isinstance(path, paths.AlternativePath):
-            return AlternativePath(tuple(map(self._route, path.args)))
+            return patterns.AlternativePath(tuple(map(self._route, path.args)))
         if isinstance(path, paths.MulPath):
-            return Repeat(self._route(path.path), path.zero, path.more)
+            return patterns.Repeat(self._route(path.path), path.zero, path.more)
         if isinstance(path, self._terms.URIRef):
             return Edge(str(path))
         self.exact = False  # a variable or a negated set
-        return AnyEdge(but=frozenset(map(str, getattr(path, "args", ()))))
+        return patterns.AnyEdge(but=frozenset(map(str, getattr(path, "args", ()))))
 
     def _node(self, node: Any) -> PatternEnd:
         if isinstance(node, self._terms.Literal):

@@ -11,19 +11,8 @@ import pyarrow.compute as pc
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
 from answerpath.store.catalog import Source
-from answerpath.store.index.arrays import (
-    NOTHING,
-    ArrayWriter,
-    Flags,
-    Ints,
-    firsts,
-    high,
-    locate,
-    low,
-    pack,
-    sorted_with_positions,
-    starts_of,
-)
+from answerpath.store.index import arrays
+from answerpath.store.index.arrays import NOTHING, ArrayWriter, Flags, Ints
 from answerpath.store.index.build_names import NameFacts, write_names
 from answerpath.store.index.encode import NOTES, FactEncoder, Qualifiers, to_arrow, to_parts
 from answerpath.store.index.segment import MENTIONS, NAMING_ROLES, Segment
@@ -41,7 +30,7 @@ def write_segment(
     columns = encoder.finish()
     qualifiers = encoder.qualifiers(columns["qualifiers"]) if "qualifiers" in columns else None
     relations = [name.decode() for name in encoder.dictionaries["relation"].strings.to_pylist()]
-    source_starts = starts_of(np.array([rows for _, rows in sources]))
+    source_starts = arrays.starts_of(np.array([rows for _, rows in sources]))
     with path.open("wb") as file:
         out = ArrayWriter(file)
         out.put("source_starts", source_starts)
@@ -108,17 +97,17 @@ def _write_nodes(out: ArrayWriter, keys: pa.Array, earlier: Sequence[Segment]) -
     out.put("precisions", precisions)
 
     hashes = _checksums(keys)
-    out.put("key_table", sorted_with_positions(hashes))
+    out.put("key_table", arrays.sorted_with_positions(hashes))
     if earlier:
         shared = np.arange(len(keys), dtype=np.int32) + np.int32(earlier[-1].node_end)
         for segment in earlier:
             for node, other in segment.same_hash(hashes):
                 if content[starts[node] : starts[node + 1]].tobytes() == segment.keys.raw(other):
                     shared[node] = segment.shared_node(other)
-        order = sorted_with_positions(shared)
+        order = arrays.sorted_with_positions(shared)
         out.put("shared", shared)
-        out.put("shared_sorted", high(order))
-        out.put("shared_order", low(order))
+        out.put("shared_sorted", arrays.high(order))
+        out.put("shared_order", arrays.low(order))
     return kinds
 
 
@@ -134,7 +123,7 @@ def _variants(encoder: FactEncoder, columns: Mapping[str, Ints]) -> Ints | None:
 
 def _repeats(columns: Mapping[str, Ints], variants: Ints | None, source_starts: Ints) -> Flags:
     """The rows that say again what an earlier row of the same source said."""
-    hashes = pack(columns["subject"], columns["object"])
+    hashes = arrays.pack(columns["subject"], columns["object"])
     hashes *= _MIXER
     np.add(hashes, columns["relation"], out=hashes, dtype=np.uint64, casting="unsafe")
     ordered = np.sort(hashes)
@@ -144,15 +133,15 @@ def _repeats(columns: Mapping[str, Ints], variants: Ints | None, source_starts: 
     if len(twice):
         # A coarse filter first: a binary search for every row would cost more than the sort.
         marks = np.zeros(1 << 22, np.bool_)
-        marks[high(twice).view(np.uint32) >> 10] = True
-        rows = np.flatnonzero(marks[high(hashes).view(np.uint32) >> 10])
-        rows = rows[locate(twice, hashes[rows])[1]]
+        marks[arrays.high(twice).view(np.uint32) >> 10] = True
+        rows = np.flatnonzero(marks[arrays.high(hashes).view(np.uint32) >> 10])
+        rows = rows[arrays.locate(twice, hashes[rows])[1]]
         parts = [columns[name][rows] for name in ("subject", "relation", "object")]
         parts.append(source_starts.searchsorted(rows, "right"))
         if variants is not None:
             parts.append(variants[rows])
         order = np.lexsort(parts)
-        repeats[rows[order]] = ~np.any([firsts(part[order]) for part in parts], axis=0)
+        repeats[rows[order]] = ~np.any([arrays.firsts(part[order]) for part in parts], axis=0)
     return repeats
 
 
@@ -177,7 +166,7 @@ class _Lanes:
     ) -> None:
         self._subjects, self._objects = columns["subject"], columns["object"]
         self.names = [(relation, "") for relation in relations]
-        order = low(sorted_with_positions(columns["relation"]))
+        order = arrays.low(arrays.sorted_with_positions(columns["relation"]))
         order = order[kept[order]]
         cuts = np.bincount(columns["relation"][kept], minlength=len(relations)).cumsum()
         self._plain = np.split(order, cuts[:-1])
@@ -186,9 +175,9 @@ class _Lanes:
         if qualifiers and len(qualifiers.rows):
             stated = kept[qualifiers.rows]
             rows, values = self._mentions = qualifiers.rows[stated], qualifiers.values[stated]
-            lanes = pack(columns["relation"][rows], qualifiers.name_numbers[stated])
+            lanes = arrays.pack(columns["relation"][rows], qualifiers.name_numbers[stated])
             order = lanes.argsort(kind="stable")
-            for members in np.split(order, np.flatnonzero(firsts(lanes[order]))[1:]):
+            for members in np.split(order, np.flatnonzero(arrays.firsts(lanes[order]))[1:]):
                 relation, name = divmod(int(lanes[members[0]]), 1 << 32)
                 if qualifiers.names[name]:
                     self.names.append((relations[relation], qualifiers.names[name]))
@@ -225,11 +214,11 @@ def _write_adjacency(
         if edge % 2 == 0:
             by_source = np.diff(rows.searchsorted(source_starts))
             counts.append([[source, int(by_source[source])] for source in np.flatnonzero(by_source).tolist()])
-        ordered = sorted_with_positions(heads)
-        order, heads = low(ordered).astype(np.intp), high(ordered)
+        ordered = arrays.sorted_with_positions(heads)
+        order, heads = arrays.low(ordered).astype(np.intp), arrays.high(ordered)
         all_targets[filled : filled + len(rows)] = targets[order]
         all_rows[filled : filled + len(rows)] = rows[order]
-        starts = np.flatnonzero(firsts(heads))
+        starts = np.flatnonzero(arrays.firsts(heads))
         groups = slice(edge_starts[-1], edge_starts[-1] + len(starts))
         all_heads[groups], group_starts[groups] = heads[starts], starts + filled
         edge_starts.append(groups.stop)
@@ -243,10 +232,10 @@ def _write_adjacency(
     del group_starts
     out.put("edge_starts", np.array(edge_starts, np.int64))
     out.put("heads", all_heads[:total])
-    ordered = sorted_with_positions(all_heads[:total])
+    ordered = arrays.sorted_with_positions(all_heads[:total])
     del all_heads
     out.put("node_starts", ordered.searchsorted(np.arange(nodes + 1, dtype=np.uint64) << np.uint64(32)))
-    node_groups = low(ordered).copy()
+    node_groups = arrays.low(ordered).copy()
     del ordered
     out.put("node_groups", node_groups)
     edges = np.arange(len(edge_starts) - 1, dtype=np.uint16 if len(edge_starts) <= 2**16 else np.int32)

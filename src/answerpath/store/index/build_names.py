@@ -9,15 +9,8 @@ import pyarrow.compute as pc
 
 from answerpath.core.terms import Kind
 from answerpath.language.names import fold, is_iri, label_rank, name_from_id, split_humps
-from answerpath.store.index.arrays import (
-    ArrayWriter,
-    Flags,
-    Ints,
-    low,
-    pack,
-    sorted_with_positions,
-    starts_of,
-)
+from answerpath.store.index import arrays
+from answerpath.store.index.arrays import ArrayWriter, Flags, Ints
 from answerpath.store.index.encode import binary_array, from_parts, to_arrow, to_parts
 from answerpath.store.index.name_keys import LONGEST_NAME, FoldedNames
 from answerpath.store.index.segment import NameOrigin
@@ -61,7 +54,7 @@ def write_names(out: ArrayWriter, keys: pa.Array, kinds: Ints, facts: NameFacts)
     lengths = np.diff(to_parts(texts)[1])
     usable = np.flatnonzero((lengths > 1) & (lengths <= LONGEST_NAME + 1))
     # The best connected come first, so that a lookup can stop early.
-    order = usable[low(sorted_with_positions(degrees.max() - degrees[nodes[usable]]))]
+    order = usable[arrays.low(arrays.sorted_with_positions(degrees.max() - degrees[nodes[usable]]))]
     out.put("name_nodes", nodes[order])
     out.put("name_origins", origins[order])
     _write_tables(out, texts.take(to_arrow(order)))
@@ -104,7 +97,7 @@ def _write_labels(out: ArrayWriter, facts: NameFacts, nodes: int) -> None:
     ranks = by_language[facts.columns["language"][rows]] if facts.languages else np.zeros(len(rows), np.int8)
     subjects = facts.columns["subject"][rows]
     order = np.lexsort((ranks, subjects))
-    out.put("label_starts", starts_of(np.bincount(subjects, minlength=nodes)))
+    out.put("label_starts", arrays.starts_of(np.bincount(subjects, minlength=nodes)))
     out.put("label_rows", rows[order].astype(np.int32))
     out.put("label_ranks", ranks[order])
 
@@ -165,9 +158,9 @@ def _write_tables(out: ArrayWriter, texts: pa.Array) -> None:
     for entries in _in_pieces(np.arange(len(texts))):
         names = FoldedNames(content[starts[entries[0]] : starts[entries[-1] + 1]].tobytes().decode())
         words, owners = names.words()
-        tables["whole_table"].append(pack(names.whole(), entries))
-        tables["word_table"].append(pack(words, entries[owners]))
-        tables["third_table"].extend(pack(hashes, entries) for hashes in names.thirds())
+        tables["whole_table"].append(arrays.pack(names.whole(), entries))
+        tables["word_table"].append(arrays.pack(words, entries[owners]))
+        tables["third_table"].extend(arrays.pack(hashes, entries) for hashes in names.thirds())
         letter_sets[entries] = names.letter_sets()
     out.put("letter_sets", letter_sets)
     for name, pieces in tables.items():
