@@ -1,7 +1,5 @@
 """A question and a passage, taken apart into what the search compares."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Answers a question from text, by the route that its wording calls for."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

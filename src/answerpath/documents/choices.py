@@ -1,7 +1,5 @@
 """Questions that offer a choice: "Which film has the older director, Heat or Up?"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

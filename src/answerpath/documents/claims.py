@@ -1,7 +1,5 @@
 """How well a sentence bears out a claim, word by word."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

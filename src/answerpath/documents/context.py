@@ -1,7 +1,5 @@
 """The text that the reader is shown, and the way back from its words to their passages."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Search by meaning, with vectors from a model at an endpoint."""
 
-from __future__ import annotations
-
 import json
 import threading
 from collections.abc import Iterable, Sequence

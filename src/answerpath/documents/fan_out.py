@@ -1,7 +1,5 @@
 """Questions about a whole set: its members, or the same thing of each of them."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 

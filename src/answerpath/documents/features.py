@@ -1,7 +1,5 @@
 """What the ranker knows of a passage: how it fits the question, and how it is linked to a likely passage."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_right
 from collections import defaultdict

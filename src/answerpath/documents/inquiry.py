@@ -1,7 +1,5 @@
 """One question being worked on, and the smaller questions that it may put to the text."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The lists that passages hold: tables, list items, and names in a row within a sentence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a comparing word measures ("older", "more members", "longest"), and reading that for a subject."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 

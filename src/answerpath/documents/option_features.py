@@ -1,7 +1,5 @@
 """What the selector knows of a possible answer."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Weighs the possible answers against each other and against "the text does not say"."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The members of a set that a question describes: "the five longest rivers of Tarn"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Takes a question apart at a description: "Where was [the director of Heat] born?"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Yes and no. A "no" quotes what holds instead; where the text is silent there is no verdict."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

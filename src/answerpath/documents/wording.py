@@ -1,7 +1,5 @@
 """A question's wording, with each name reduced to one character so that patterns see only its grammar."""
 
-from __future__ import annotations
-
 import re
 
 from answerpath.documents.analysis import Query, best_rows, phrases

@@ -1,7 +1,5 @@
 """Finding the facts that satisfy a query's patterns, through the narrow interface of any graph."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 

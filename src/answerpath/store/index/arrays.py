@@ -1,7 +1,5 @@
 """A file of named arrays that is mapped, not read, and the array operations that the index is made of."""
 
-from __future__ import annotations
-
 import json
 import mmap
 import struct

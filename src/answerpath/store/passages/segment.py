@@ -1,7 +1,5 @@
 """One immutable, memory-mapped part of the passage index, covering the documents of some sources."""
 
-from __future__ import annotations
-
 import json
 from array import array
 from collections.abc import Iterable, Iterator
