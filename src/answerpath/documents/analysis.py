@@ -57,12 +57,8 @@ def references(corpus: Corpus, parts: Sequence[Word], longest: int, capitals: bo
     """The passages whose subjects these words name."""
     places = phrases(parts, longest, capitals)
     known = corpus.about(places)
-    taken = [
-        place
-        for key, (_, namings) in known.items()
-        if namings.max() > Naming.VARIANT
-        for place in places[key]
-    ]
+    sure = (key for key, (_, namings) in known.items() if namings.max() > Naming.VARIANT)
+    taken = [place for key in sure for place in places[key]]
     found = []
     for key, (rows, namings) in known.items():
         free = [
@@ -162,9 +158,8 @@ class Analysed(Worded):
     def subject_terms(self) -> frozenset[int]:
         """Terms of the name of what it is about."""
         passage = self.passage
-        return frozenset(
-            terms(f"{short_title(passage.title)} {heading(passage)}") or terms(opening_name(self.text))
-        )
+        titled = terms(f"{short_title(passage.title)} {heading(passage)}")
+        return frozenset(titled or terms(opening_name(self.text)))
 
     @cached_property
     def subjects(self) -> dict[int, Naming]:
@@ -202,8 +197,7 @@ class Analysed(Worded):
     @cached_property
     def rare_terms(self) -> dict[int, float]:
         """Its terms with their weights, scaled to a vector of length one."""
-        idf = {
-            term: self.corpus.idf(len(rows)) for term, (rows, _) in self.corpus.weights(self.terms).items()
-        }
+        postings = self.corpus.weights(self.terms)
+        idf = {term: self.corpus.idf(len(rows)) for term, (rows, _) in postings.items()}
         length = sum(weight * weight for weight in idf.values()) ** 0.5
         return {term: weight / length for term, weight in idf.items()}

@@ -30,9 +30,8 @@ def answer(inquiry: Inquiry) -> Outcome | None:
         findings = [f for f in findings if any(set(terms(side)) & set(terms(f.text)) for side in sides)]
     read = None
     if findings:
-        read = Outcome(
-            "span", findings[0].confidence, as_members(inquiry.wording, findings[0]), rivals=findings[1:]
-        )
+        best, *rivals = findings
+        read = Outcome("span", best.confidence, as_members(inquiry.wording, best), rivals=rivals)
     return max(filter(None, (read, listed)), key=lambda outcome: outcome.confidence, default=None)
 
 

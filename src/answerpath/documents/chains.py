@@ -98,9 +98,8 @@ class Stage:
         for row in self.pinned:
             worth[row] = worth.get(row, 0.5) + self.root.walk.chances.get(row, 0)
         rows = sorted(worth.keys() - self.barred, key=lambda row: (-worth[row], row))[: 3 if self.hops else 4]
-        kept = [
-            row for rank, row in enumerate(rows) if worth[row] >= _WORTH_READING or rank < 2 - len(self.hops)
-        ]
+        always = 2 - len(self.hops)
+        kept = [row for rank, row in enumerate(rows) if worth[row] >= _WORTH_READING or rank < always]
         return [self.searcher.analysed(row) for row in kept or rows[:1]]
 
 
@@ -127,9 +126,8 @@ def gather(reader: SpanReader, root: Stage) -> list[Option]:
             for question, hop in (*_renamings(stage), *_bridgings(reader, stage)):
                 if len(stages) < _MOST_STAGES and all(question != other.question for other in stages):
                     barred = stage.barred | _namesakes(stage, hop)
-                    stages.append(
-                        Stage(stage.searcher, question, (*stage.hops, hop), stage, hop.rows, barred)
-                    )
+                    hops = (*stage.hops, hop)
+                    stages.append(Stage(stage.searcher, question, hops, stage, hop.rows, barred))
     return options
 
 
@@ -241,14 +239,10 @@ def _bridges(reader: SpanReader, inner: Stage, head: str) -> Iterator[Hop]:
     for passage in inner.passages[:1]:
         for row, links in passage.links.items():
             link = max(links, key=lambda link: (link.whole, link.last - link.first))
-            if chances.get(row, 0) > 0.3 and not all(
-                w.term in asked for w in passage.words[link.first : link.last]
-            ):
+            linking = passage.words[link.first : link.last]
+            if chances.get(row, 0) > 0.3 and not all(w.term in asked for w in linking):
                 span = passage.spans[link.first][0], passage.spans[link.last - 1][1]
-                place = Place(
-                    passage, passage.sentence_at(span[0]), span, passage.written(link.first, link.last)
-                )
-                inside = [o.span.margin for o in options if place.text in o.place.text]
-                yield Hop(
-                    inner.question, place, max(inside, default=_UNREAD) - 1, chances[row], frozenset([row])
-                )
+                name = passage.written(link.first, link.last)
+                place = Place(passage, passage.sentence_at(span[0]), span, name)
+                margin = max((o.span.margin for o in options if name in o.place.text), default=_UNREAD) - 1
+                yield Hop(inner.question, place, margin, chances[row], frozenset([row]))

@@ -81,18 +81,14 @@ def offered(inquiry: Inquiry) -> list[str] | None:
     offer = _offer(masked)
     if offer is None or (offer.re is not _EITHER and not measure_in(masked)):
         return None
-    return (
-        [] if measure_in(masked) else [inquiry.wording.written(mark) for mark in re.findall(NAME, offer[0])]
-    )
+    return [] if measure_in(masked) else list(map(inquiry.wording.written, re.findall(NAME, offer[0])))
 
 
 def _offer(masked: str) -> re.Match[str] | None:
     offer = _EITHER.search(masked) or _AMONG.search(masked) or _PLAIN.search(masked)
     if offer is None or re.search(r"\beither\b|^(?:when|where|how|why)\b", masked):
         return None
-    is_set_apart = (
-        offer.start() == 0 or offer.end() == len(masked) or masked[offer.end()] == "," or offer.start() < 12
-    )
+    is_set_apart = offer.start() < 12 or offer.end() == len(masked) or masked[offer.end()] == ","
     asks_which = offer.re is not _AMONG or re.search(r"\b(?:which|who)\b", masked)
     return offer if is_set_apart and asks_which else None
 
@@ -112,15 +108,13 @@ def _by_measure(
         return None
     scores = [measure.sign * value for value, _ in values]
     tied = scores.count(max(scores)) > 1
-    return Finding(names[scores.index(max(scores))], 0.5 if tied else 1).after(
-        *(finding for _, finding in values)
-    )
+    winner = Finding(names[scores.index(max(scores))], 0.5 if tied else 1)
+    return winner.after(*(finding for _, finding in values))
 
 
 def _by_claim(inquiry: Inquiry, names: list[str], subjects: list[Subject], frame: str) -> Finding | None:
-    claim = inquiry.wording.written(
-        re.sub(rf"^\W*(?:which|what)(?: {WORD}){{1,3}}? (?=is|was|has|had)", "", frame)
-    )
+    masked = re.sub(rf"^\W*(?:which|what)(?: {WORD}){{1,3}}? (?=is|was|has|had)", "", frame)
+    claim = inquiry.wording.written(masked)
     best = []
     for subject in subjects:
         found = supports(inquiry, subject, claim, opening=False)

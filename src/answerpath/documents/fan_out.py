@@ -98,9 +98,8 @@ def fan_out(inquiry: Inquiry) -> Outcome | None:
     pairs: list[tuple[Finding, Finding | None]] = []
     if re.fullmatch(_NAMES, spread.set):
         for name in map(inquiry.wording.written, re.findall(NAME, spread.set)):
-            pairs.append(
-                (Finding(name, 1), inquiry.value(inquiry.subject(name), spread.each.replace("{}", name)))
-            )
+            value = inquiry.value(inquiry.subject(name), spread.each.replace("{}", name))
+            pairs.append((Finding(name, 1), value))
     elif found := members(inquiry, spread.set):
         setting = frozenset(terms(inquiry.wording.written(spread.set)))
         for entry, item in zip(found.entries, found.findings, strict=True):
@@ -135,7 +134,6 @@ def list_members(inquiry: Inquiry) -> Outcome | None:
     if counting:
         first = found.findings[0]
         quotes = tuple(dict.fromkeys(quote for finding in found.findings for quote in finding.quotes))
-        return Outcome.of(
-            "list", Finding(str(len(found.findings)), 0.8 * first.confidence, quotes, first.steps)
-        )
+        count = Finding(str(len(found.findings)), 0.8 * first.confidence, quotes, first.steps)
+        return Outcome.of("list", count)
     return Outcome("list", min(finding.confidence for finding in found.findings), found.findings)

@@ -50,9 +50,8 @@ class Fit:
 
     def candidates(self, count: int) -> list[int]:
         """The best passages by words, and by words among those that the question names."""
-        named = sorted(
-            self.named, key=lambda row: (not self._is_clear(self.named[row]), -self.query.scores[row])
-        )
+        scores = self.query.scores
+        named = sorted(self.named, key=lambda row: (not self._is_clear(self.named[row]), -scores[row]))
         return list(dict.fromkeys(self.leaders[:count] + named[: count // 2]))
 
     def features(self, passage: Analysed) -> list[float]:
@@ -223,10 +222,8 @@ class Seed:
         if bridges:
             key = min(bridges, key=lambda s: s.holders).key
             start, end = self.passage.names[key]
-            context[:4] = self._context(
-                bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1)
-            )
-            context[4] = self._beside(other, key)
+            first, last = bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1)
+            context = [*self._context(first, last), self._beside(other, key)]
         return [
             max((_fewness(s.holders) for s in back), default=0),
             max((_fewness(s.holders) for s in back if not s.asked), default=0),

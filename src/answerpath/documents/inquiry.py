@@ -134,9 +134,8 @@ class Inquiry:
 
         def is_namesake(other: Analysed) -> bool:
             title = other.passage.title
-            return (
-                title != own.passage.title and name_key(short_title(title).partition(",")[0]) in own.subjects
-            )
+            key = name_key(short_title(title).partition(",")[0])
+            return title != own.passage.title and key in own.subjects
 
         rivals = others[:_MOST_NAMESAKES] if own.passage.title else []
         return Subject(name, own, frozenset(r for r in rivals if is_namesake(self.searcher.analysed(r))))

@@ -37,10 +37,8 @@ def follow_links(
             rarity = max(len(holders.get(link.key, ())), 1) ** -0.15
             score = given * _strength(link) * rarity + _KEPT * float(scores[row])
             if score > raised[row]:
-                raised[row], via[row] = (
-                    min(score, 0.99 * scores[seed]),
-                    passage.written(link.first, link.last),
-                )
+                raised[row] = min(score, 0.99 * scores[seed])
+                via[row] = passage.written(link.first, link.last)
     return np.maximum(raised, scores), via
 
 

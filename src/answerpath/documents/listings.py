@@ -107,9 +107,8 @@ def _tables(setting: str, rows: list[Quote], before: Quote | None) -> Iterator[L
     """One listing for each column that holds names, since any of them may be what is asked for."""
     header, *body = [row for row in rows if not is_rule(row.quote)] or rows
     columns = tuple(cell.text for cell in cells(header.quote))
-    table = [
-        (tuple(cell.text for cell in cells(row.quote)), row) for row in body if row.quote != header.quote
-    ]
+    body = [row for row in body if row.quote != header.quote]
+    table = [(tuple(cell.text for cell in cells(row.quote)), row) for row in body]
     table = [(row + ("",) * (len(columns) - len(row)), quote) for row, quote in table]
     for index in range(len(columns)):
         values = [row[index] for row, _ in table]

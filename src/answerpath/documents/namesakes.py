@@ -44,10 +44,7 @@ def undecided(inquiry: Inquiry) -> list[Candidate]:
         chances = {passage: root.walk.chances.get(passage.row, 0) for passage in fits}
         best = max(fits, key=lambda passage: chances[passage])
         level = [p for p in fits if fits[p] == fits[best] and chances[p] >= _LIKELY * chances[best]]
-        if (
-            len(level) > 1
-            and best in root.passages[:2]
-            and all(p in root.passages[: len(level)] for p in level[:2])
-        ):
+        leading = best in root.passages[:2] and all(p in root.passages[: len(level)] for p in level[:2])
+        if len(level) > 1 and leading:
             return [Candidate(p.passage.document, p.passage.title, p.sentence(0)) for p in level]
     return []

@@ -32,6 +32,7 @@ _ASKED_NOUN = re.compile(
     rf"((?: (?:{WORD}|{NAME})){{1,4}})"
 )
 _RELATED = 0.45  # cosine between two words
+_PARENTS = (("first", "father"), ("second", "mother"))  # the halves of "son of Bob and Ann"
 _PREFIX = 4
 _FEW_WORDS = 3  # a question with no more plain words than this is matched by their meaning too
 
@@ -188,7 +189,7 @@ class _StageFeatures:
         }
         prefixes = {word[:_PREFIX] for word in re.findall(r"\w+", passage.text[start:end].lower())}
         masked, before = stage.wording.masked, passage.text[start:first]
-        opening = set(terms(opening_name(passage.text)))
+        opening, following = set(terms(opening_name(passage.text))), passage.text[last + 1 : last + 2]
         return [
             min(len(parts), 12) / 6,
             float(len(parts) == 1),
@@ -201,11 +202,7 @@ class _StageFeatures:
             float(" and " in place.text),
             float(self.expected in shapes and shapes[self.expected]),
             float(self.expected in shapes and not shapes[self.expected]),
-            float(
-                last < end
-                and passage.text[last] not in ',.;)("'
-                and passage.text[last + 1 : last + 2].isupper()
-            ),
+            float(last < end and passage.text[last] not in ',.;)("' and following.isupper()),
             float(bool(re.search(r"[A-Z]\w* $", before))),
             len(stems & self.stems) / max(len(stems), 1),
             float(stems <= self.stems | stage.root.query.idf.keys()),
@@ -225,8 +222,5 @@ class _StageFeatures:
             len(self.stems - passage.terms) / max(len(self.stems), 1),
             float(any(name & (sentence | passage.subject_terms) for name in self.names)),
             float(bool(self.names) and not any(name <= passage.terms for name in self.names)),
-            float(
-                (option.cut == "first" and "father" in masked)
-                or (option.cut == "second" and "mother" in masked)
-            ),
+            float(any(option.cut == cut and parent in masked for cut, parent in _PARENTS)),
         ]

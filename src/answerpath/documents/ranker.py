@@ -88,13 +88,10 @@ class Walk:
                 [self.chances[seed], self.first_chances.get(seed, 0), 1 / (1 + rank), *self._describe(seed)]
                 for rank, seed in enumerate(leading)
             ]
-            beside = np.broadcast_to(
-                np.array(standing, np.float32), (len(own), len(leading), len(standing[0]))
-            )
+            beside = np.tile(np.array(standing, np.float32), (len(own), 1, 1))
             pairs = np.concatenate([pairs, beside], axis=2)
-            own = np.column_stack([own, [self.first_chances.get(row, 0) for row in self.rows]]).astype(
-                np.float32
-            )
+            at_first = np.array([self.first_chances.get(row, 0) for row in self.rows], np.float32)
+            own = np.column_stack([own, at_first])
         return Inputs(own, pairs, usable)
 
     def via(self, row: int) -> str | None:

@@ -21,9 +21,8 @@ _PRONOUNS = ("He", "She", "It", "They", "Its")
 def probabilities(weights: Weights, features: Floats) -> Floats:
     """Each option's chance, averaged over several small networks. What is left is that of no answer."""
     hidden = np.maximum(np.einsum("of,nhf->noh", features, weights["hidden"]) + weights["bias"][:, None], 0)
-    logits = (
-        np.einsum("noh,nh->no", hidden, weights["out"]) + weights["direct"] @ features.T + weights["shift"]
-    )
+    direct = weights["direct"] @ features.T
+    logits = np.einsum("noh,nh->no", hidden, weights["out"]) + direct + weights["shift"]
     odds = np.exp(np.clip(logits, -40, 40))
     chances: Floats = (odds / (1 + odds.sum(axis=1, keepdims=True))).mean(axis=0)
     return chances
@@ -86,11 +85,9 @@ def _leading_to(option: Option) -> list[Quote]:
     for passage in stage.passages[:3]:
         if passage is own or stage.walk.chances.get(passage.row, 0) >= _NEEDED:
             naming = own.subject_terms | set(terms(option.place.text)) if passage is not own else frozenset()
+            size, subject = len(naming) or 1, passage.subject_terms
             gains = [
-                (
-                    stage.query.share((stems | passage.subject_terms) - covered),
-                    len(stems & naming) / (len(naming) or 1),
-                )
+                (stage.query.share((stems | subject) - covered), len(stems & naming) / size)
                 for stems in passage.sentence_terms
             ]
             best = max(range(len(gains)), key=lambda n: sum(gains[n]))

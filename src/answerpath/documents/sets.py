@@ -71,11 +71,8 @@ def members(inquiry: Inquiry, masked: str, limit: int | None = None) -> Members 
         entries = _ranked(inquiry, replace(listing, entries=tuple(entries)), masked, proofs)
     if not entries:
         return None
-    entries = (
-        list({entry.name: entry for entry in reversed(entries)}.values())[::-1]
-        if limit is None
-        else entries[:limit]
-    )
+    named = {entry.name: entry for entry in reversed(entries)}
+    entries = list(named.values())[::-1] if limit is None else entries[:limit]
     step = (description[:1].upper() + description[1:], ", ".join(entry.name for entry in entries))
     lead = (listing.introduction,) if listing.introduction else ()
     sure = share * (0.85 if listing.inline else 0.95)
@@ -97,11 +94,8 @@ def _fit(listing: Listing, names: list[str], nouns: str, description: str) -> tu
         elif not set(terms(name)) <= said:
             return 0, 0, listing
     wanted = [term for term in dict.fromkeys(terms(nouns)) if term not in _FILLER]
-    head = (
-        wanted[:1]
-        if len(wanted) < 2
-        else terms(re.split(r" (?:in|of|that|which|on|from|at|,) ", nouns.strip())[0])[-1:]
-    )
+    opening = re.split(r" (?:in|of|that|which|on|from|at|,) ", nouns.strip())[0]
+    head = wanted[:1] if len(wanted) < 2 else terms(opening)[-1:]
     held = 0
     for term in wanted:
         holders = [e for e in entries if term in terms(" ".join(c for c in e.cells if c != e.name))]
@@ -182,9 +176,8 @@ def _ranked(
         return entries if by_place[1] == "first" else entries[::-1]
     ranking = re.search(RANKING, masked)
     said = set(terms(listing.setting))
-    if (ranking and ranking[0] in listing.setting.lower()) or any(
-        set(terms(f"{n}")) <= said for n in measure.nouns
-    ):
+    names_measure = any(set(terms(noun)) <= said for noun in measure.nouns)
+    if names_measure or (ranking and ranking[0] in listing.setting.lower()):
         own = measure_in(listing.setting.lower())
         return entries[::-1] if (own.sign if own else 1) != measure.sign else entries
     setting = frozenset(terms(inquiry.wording.written(masked)))

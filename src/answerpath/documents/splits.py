@@ -74,9 +74,8 @@ def splits(wording: Wording) -> list[Split]:
     if kin := _RELATIVE_OF.search(masked):
         near, far = _KIN[kin[2] or kin[3]]
         outer = f"{masked[: kin.start()]}the {far} of {_SLOT}{masked[kin.end() :]}"
-        return [
-            Split(wording.question(f"who is the {near} of {kin[1] or kin[4]}"), near, wording.question(outer))
-        ]
+        inner = f"who is the {near} of {kin[1] or kin[4]}"
+        return [Split(wording.question(inner), near, wording.question(outer))]
     places = dict(_descriptions(masked))
     inmost = [p for p in places if not any(q != p and p[0] < q[0] and q[1] <= p[1] for q in places)]
     return [
@@ -104,11 +103,8 @@ def _descriptions(masked: str) -> Iterator[tuple[Range, str]]:
             yield match.span(), match[1]
     for match in _RELATIVE.finditer(masked):
         asked_for = re.search(r"\b(?:what|which) (?:is |was )?$", masked[: match.start()])
-        if (
-            not asked_for
-            and (end := _clause_end(masked, match.end()))
-            and leaves_a_question(match.start(), end)
-        ):
+        end = None if asked_for else _clause_end(masked, match.end())
+        if end and leaves_a_question(match.start(), end):
             yield (match.start(), end), match[1].rpartition(" ")[2]
 
 

@@ -23,6 +23,7 @@ _THAN = re.compile(rf"({SIDE})(.*\b(?:than|before|after)) ({SIDE})$")
 _SAME = re.compile(rf"\b(?:same|different) (?:{NAME} )?(?:(?:type|kind) of )?({WORD}(?: of {WORD}| {WORD})?)")
 _LAST_VALUE = re.compile(rf" (?:(?:the|an?) )?({NAME}|[$€£]?\d[\d,.]*(?: {WORD})?|{WORD})$")
 _MUTUAL = re.compile(r"\b(?:border|marr|meet|met|adjoin|merge|partner|neighbo|work with|play)")
+_LEANS = re.compile(r"He|She|It|They|His|Her|Its|Their|The \w+ ")  # on an earlier sentence, for its subject
 _SURE_ENOUGH = 0.45  # of an answer that contradicts a claim
 
 
@@ -34,14 +35,13 @@ def is_yes_or_no(masked: str) -> bool:
 
 def judge(inquiry: Inquiry) -> Outcome | None:
     masked = _AUXILIARY.sub("", inquiry.wording.masked, count=1).removesuffix(" or not")
+    verdict: Finding | None
     if (than := _THAN.match(masked)) and (measure := measure_in(than[2])):
         found = subjects_of(inquiry, [than[1], than[3]], than[2])
         values = measured(inquiry, found[1], measure) if found else None
-        verdict = (
-            _verdict(measure.sign * (values[0][0] - values[1][0]) > 0, *(f for _, f in values))
-            if values
-            else None
-        )
+        if not values:
+            return None
+        verdict = _verdict(measure.sign * (values[0][0] - values[1][0]) > 0, *(f for _, f in values))
     elif both := _BOTH.match(masked):
         verdict = _of_both(inquiry, [both[1], both[2]], masked[: both.start(1)] + masked[both.end() :])
     elif alike := re.fullmatch(rf"({SIDE})(.*\b(?:same|different) .*) (?:as|than|from) ({SIDE})", masked):
@@ -107,12 +107,8 @@ def _of_claim(inquiry: Inquiry, masked: str) -> Finding | None:
     for passage in inquiry.root.passages:
         names = " ".join(name for pair in aliases(passage.text) for name in pair)
         for number, (start, _) in enumerate(passage.sentences):
-            leans = number and re.match(
-                r"(?:He|She|It|They|His|Her|Its|Their|The \w+ )", passage.text[start:]
-            )
-            given = " ".join(
-                name for name in inquiry.wording.names[:1] if leans and name in passage.text[:start]
-            )
+            leans = number and _LEANS.match(passage.text, start)
+            given = " ".join(n for n in inquiry.wording.names[:1] if leans and n in passage.text[:start])
             found.append(support(encoder, claim, passage, number, f"{given} {names}"))
     best = max(found, key=lambda each: each.share, default=None)
     if best and best.share == 1:
@@ -129,17 +125,13 @@ def _of_claim(inquiry: Inquiry, masked: str) -> Finding | None:
 def _matches(claimed: str, found: str) -> bool | None:
     """Whether what the text says is what was claimed; None if they are not even the same kind of thing."""
     ours, theirs = {word.term for word in claim_words(claimed)}, set(terms(found))
-    if (
-        ours <= theirs
-        or (theirs <= ours and not quantity(claimed))
-        or set(nations(claimed)) & set(nations(found))
-    ):
+    amount, other, is_date = quantity(claimed), quantity(found), bool(date_value(found))
+    if ours <= theirs or (theirs <= ours and not amount) or set(nations(claimed)) & set(nations(found)):
         return True
-    if (quantity(claimed) is None) != (quantity(found) is None) or (
-        claimed[:1].isupper() != (found != found.lower()) and not date_value(found)
-    ):
+    differs_in_case = claimed[:1].isupper() != (found != found.lower())
+    if (amount is None) != (other is None) or (differs_in_case and not is_date):
         return None
-    return quantity(claimed) is not None and quantity(claimed) == quantity(found) and not date_value(found)
+    return amount is not None and amount == other and not is_date
 
 
 def _open_forms(inquiry: Inquiry) -> Iterator[tuple[str, str]]:

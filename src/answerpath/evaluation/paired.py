@@ -29,8 +29,7 @@ class Difference:
 def paired_difference(differences: Sequence[float], seed: int = 0) -> Difference:
     """Of at least one difference."""
     interval = bootstrap_interval(differences, seed=seed)
-    bounds = (round(value, _DIGITS) + 0.0 for value in (interval.mean, interval.low, interval.high))
-    delta, low, high = bounds
+    delta, low, high = (round(value, _DIGITS) + 0.0 for value in (interval.mean, interval.low, interval.high))
     return Difference(len(differences), delta, low, high, *sign_flip(differences, seed))
 
 

@@ -181,11 +181,9 @@ def _text(value: object) -> str:
 def _texts(value: object) -> tuple[str, ...]:
     if isinstance(value, dict):
         value = list(value.values())
-    return (
-        ()
-        if value is None
-        else tuple(map(_text, value if isinstance(value, list | tuple | set) else [value]))
-    )
+    if value is None:
+        return ()
+    return tuple(map(_text, value if isinstance(value, list | tuple | set) else [value]))
 
 
 def _paragraphs(fields: Record) -> tuple[tuple[Document, ...], tuple[str, ...] | None]:

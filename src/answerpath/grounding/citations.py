@@ -114,9 +114,8 @@ def _statements(text: str) -> tuple[Form, list[str]]:
     form: Form
     form, parts = ("dash_arrow", dashed) if len(dashed) == 2 * len(arrows) - 1 else ("arrow", arrows)
     if len(parts) >= 3 and len(parts) % 2:
-        return form, [
-            f"{parts[i]} {_relation(parts[i + 1])} {parts[i + 2]}" for i in range(0, len(parts) - 2, 2)
-        ]
+        hops = (parts[at : at + 3] for at in range(0, len(parts) - 2, 2))
+        return form, [f"{start} {_relation(relation)} {end}" for start, relation, end in hops]
     if len(arrows) > 1:
         return "dash_arrow", [text]
     if text.count("|") >= 2:

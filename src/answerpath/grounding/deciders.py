@@ -74,13 +74,11 @@ class Decider:
         else:
             threads = self._client.settings.concurrency
             found = list(map_in_threads(partial(self._by_chat, self.model), offered, threads))
-        by_place = (
-            dict(zip(places, chances, strict=True)) for places, chances in zip(kept, found, strict=True)
-        )
-        return [
-            [chances.get(place, 0.0) for place in range(len(choice.options))]
-            for choice, chances in zip(choices, by_place, strict=True)
-        ]
+        spread = [[0.0] * len(choice.options) for choice in choices]
+        for whole, places, chances in zip(spread, kept, found, strict=True):
+            for place, chance in zip(places, chances, strict=True):
+                whole[place] = chance
+        return spread
 
     def _by_chat(self, model: str, choice: Choice) -> list[float]:
         letters = list(ascii_uppercase[: len(choice.options)])
@@ -107,9 +105,8 @@ class Decider:
         prompt += (
             f'Score each option from 0 (wrong) to {_TOP_SCORE} (right). Reply with JSON: {{"A": 7, "B": 2}}'
         )
-        return self._client.ask(
-            model, Request(prompt, DATA_IS_DATA, schema=schema), partial(_scores, letters)
-        )
+        request = Request(prompt, DATA_IS_DATA, schema=schema)
+        return self._client.ask(model, request, partial(_scores, letters))
 
     def _by_jev(self, model: str, choices: Sequence[Choice]) -> list[list[float]]:
         shared = len({choice.situation for choice in choices}) == 1
@@ -148,12 +145,9 @@ def _token_chances(reply: Reply, letters: Sequence[str]) -> list[float] | None:
 
 def _scores(letters: Sequence[str], reply: Reply) -> list[float]:
     data = find_json(reply.text)
-    if (
-        isinstance(data, dict)
-        and len(data) == 1
-        and isinstance(inner := next(iter(data.values())), dict | list)
-    ):
-        data = inner
+    match list(data.values()) if isinstance(data, dict) else None:
+        case [dict() | list() as inner]:
+            data = inner
     if isinstance(data, list) and len(data) == len(letters):
         data = dict(zip(letters, data, strict=True))
     if data is None and (said := _LETTER.match(reply.text)):

@@ -59,9 +59,8 @@ def _cypher(facts: Sequence[Statement]) -> Written:
         notation[kind] = fact.relation
         kind = kind if re.fullmatch(r"[A-Z]+[_\d][A-Z_\d]*", kind) else f"`{kind}`"  # a word may be reserved
         subject = variable(fact.subject_id, fact.subject, Kind.ENTITY)
-        links.append(
-            f"({subject})-[:{kind}]->({variable(fact.object_id or fact.object, fact.object, fact.kind)})"
-        )
+        end = variable(fact.object_id or fact.object, fact.object, fact.kind)
+        links.append(f"({subject})-[:{kind}]->({end})")
     return Written("CREATE\n" + ",\n".join([*nodes, *links]), notation)
 
 

@@ -74,18 +74,15 @@ class _Document:
         for iri in self.labels:
             self.subjects.setdefault(iri, [])
         self.prefixes: dict[str, str] = {}
-        typed = [
-            datatype_of(fact.object, fact.kind) for fact in facts if fact.kind not in (Kind.ENTITY, Kind.TEXT)
-        ]
+        typed = [datatype_of(f.object, f.kind) for f in facts if f.kind not in (Kind.ENTITY, Kind.TEXT)]
         self.short = {iri: self._shortened(iri) for iri in (_LABEL, *self.names, *self.relations, *typed)}
         self.notation: dict[str, str] = {}
         for iri, name in (self.names | self.relations).items():
             self.notation |= dict.fromkeys((f"<{iri}>", iri, self.short[iri]), name)
 
     def prefix(self, namespace: str) -> str:
-        return self.prefixes.setdefault(
-            namespace, _USUAL_PREFIXES.get(namespace) or f"ns{len(self.prefixes)}"
-        )
+        usual = _USUAL_PREFIXES.get(namespace)
+        return self.prefixes.setdefault(namespace, usual or f"ns{len(self.prefixes)}")
 
     def _shortened(self, iri: str) -> str:
         cut = max(iri.rfind("/"), iri.rfind("#")) + 1
@@ -100,9 +97,8 @@ def _triple(fact: Statement) -> ox.Triple:
         end = ox.NamedNode(entity_iri(fact.object_id))
     else:
         end = ox.Literal(printable(fact.object), datatype=ox.NamedNode(datatype_of(fact.object, fact.kind)))
-    return ox.Triple(
-        ox.NamedNode(entity_iri(fact.subject_id)), ox.NamedNode(relation_iri(fact.relation_id)), end
-    )
+    subject, relation = entity_iri(fact.subject_id), relation_iri(fact.relation_id)
+    return ox.Triple(ox.NamedNode(subject), ox.NamedNode(relation), end)
 
 
 def turtle(facts: Sequence[Statement], labels: bool) -> Written:
@@ -159,9 +155,8 @@ def rdfxml(facts: Sequence[Statement], labels: bool) -> Written:
             if fact.object_id is not None:
                 lines.append(f"  <{tag} rdf:resource={quoteattr(entity_iri(fact.object_id))}/>")
             else:
-                typed = (
-                    "" if fact.kind == Kind.TEXT else f' rdf:datatype="{datatype_of(fact.object, fact.kind)}"'
-                )
+                datatype = datatype_of(fact.object, fact.kind)
+                typed = "" if fact.kind == Kind.TEXT else f' rdf:datatype="{datatype}"'
                 lines.append(f"  <{tag}{typed}>{escape(printable(fact.object))}</{tag}>")
         lines.append("</rdf:Description>")
     declared = " ".join(f"xmlns:{prefix}={quoteattr(namespace)}" for namespace, prefix in spaces.items())

@@ -70,11 +70,8 @@ def check(question: str, reply: str, shown: Shown) -> Checked:
     names = [name for fact in shown.facts for name in _values(fact)]
     said = sections(reply).get("answer", [])
     written = [passage.text.casefold() for passage in shown.passages] + [name.casefold() for name in names]
-    if (
-        len(said) == 1
-        and ";" not in said[0]
-        and any(said[0].casefold().strip(".") in text for text in written)
-    ):
+    single = len(said) == 1 and ";" not in said[0]
+    if single and any(said[0].casefold().strip(".") in text for text in written):
         names.append(said[0])  # "Chicago, Illinois" is one answer
     parsed = parse_reply(reply, known=names, question=question)
     support = _Support(question, shown, parsed.citations)
@@ -108,7 +105,7 @@ class _Support:
         self._sentences = [sentence for sentence in dict.fromkeys(quoted) if sentence in self._all]
         named = {key for keys in shown.starts for key in keys}
         touched = any(named & set(_ends(fact)) for fact in self._facts)
-        if self._terms and not touched and not any(self._share(one) for one in self._sentences):
+        if self._terms and not touched and not any(self._terms & _terms_of(one) for one in self._sentences):
             self._sentences = []  # true words, about something else
         self._named = named
         own = [fact for fact in shown.facts if named & set(_ends(fact))]
@@ -139,9 +136,8 @@ class _Support:
                     beside = [other for other in self._facts if name in _values(other)]
                     deciding = self._facts if identifier in self._named else beside  # one of a comparison
                     quotes = [sentence.quote for sentence in self._sentences]
-                    return Supported(
-                        Evidence(name, list(dict.fromkeys(path + deciding)), quotes), identifier, item
-                    )
+                    facts = list(dict.fromkeys(path + deciding))
+                    return Supported(Evidence(name, facts, quotes), identifier, item)
         for fact in self._facts:  # a summary, or another value in words
             wordy = fact.object_id is None and " " in fact.object and not _ORDER.search(fact.object)
             if wordy and _within(fact.object, answer) and (path := self._path(fact, item)):
@@ -164,9 +160,8 @@ class _Support:
         return None
 
     def _in_text(self, answer: str, item: str | None) -> Supported | None:
-        holding = [
-            s for s in self._sentences if _holds(s, self._news(answer)) and (item is None or _holds(s, item))
-        ]
+        news = self._news(answer)
+        holding = [s for s in self._sentences if _holds(s, news) and (item is None or _holds(s, item))]
         if not holding:
             return None
         own = holding if item else self._sentences
@@ -210,12 +205,9 @@ class _Support:
             if _within(sentence.quote.quote, self._news(answer)) and (item is None or _holds(sentence, item)):
                 for said in ([sentence], [*_antecedent(sentence, self._all[:place]), sentence]):
                     held = set(terms(" ".join([sentence.about, *(one.quote.quote for one in said)])))
-                    if needed <= held and plain & needed <= set(
-                        terms(f"{sentence.about} {sentence.quote.quote}")
-                    ):
-                        return Supported(
-                            Evidence(answer, quotes=[one.quote for one in said]), item=item, cited=False
-                        )
+                    if needed <= held and plain & needed <= _terms_of(sentence):
+                        quotes = [one.quote for one in said]
+                        return Supported(Evidence(answer, quotes=quotes), item=item, cited=False)
         return None
 
     def _news(self, answer: str) -> str:
@@ -224,13 +216,11 @@ class _Support:
         return (len(words) > _NAME_WORDS and " ".join(word for word in words if word not in asked)) or answer
 
     def _whole(self, answer: str) -> Supported:
-        return Supported(
-            Evidence(answer, list(self._facts), [sentence.quote for sentence in self._sentences])
-        )
+        return Supported(Evidence(answer, list(self._facts), [one.quote for one in self._sentences]))
 
-    def _share(self, sentence: Sentence) -> float:
-        held = set(terms(f"{sentence.about} {sentence.quote.quote}"))
-        return len(self._terms & held) / max(len(self._terms), 1)
+
+def _terms_of(sentence: Sentence) -> set[int]:
+    return set(terms(f"{sentence.about} {sentence.quote.quote}"))
 
 
 def _ends(fact: Fact) -> tuple[str, str]:
@@ -243,11 +233,8 @@ def _start_names(fact: Fact, starts: Collection[str]) -> list[str]:
 
 def _values(fact: Fact) -> dict[str, str | None]:
     """The names and values that a fact holds, each with its id."""
-    return {
-        fact.object: fact.object_id,
-        fact.subject: fact.subject_id,
-        **dict.fromkeys(fact.qualifiers.values()),
-    }
+    ends = {fact.object: fact.object_id, fact.subject: fact.subject_id}
+    return ends | dict.fromkeys(fact.qualifiers.values())
 
 
 def _same(answer: str, name: str) -> bool:
@@ -258,9 +245,8 @@ def _same(answer: str, name: str) -> bool:
         numeral = read_numeral(answer)
         return bool(numeral and name == (numeral.point or numeral.comma))
     dated = read_date(answer)
-    return (
-        answer == name[:4] or rewrite_dates(answer) == name or bool(dated and name in (dated.dmy, dated.mdy))
-    )
+    readings = (dated.dmy, dated.mdy) if dated else ()
+    return name in readings or answer == name[:4] or rewrite_dates(answer) == name
 
 
 def _holds(sentence: Sentence, answer: str) -> bool:

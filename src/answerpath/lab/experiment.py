@@ -157,14 +157,11 @@ def _graph_hash(snapshot: Snapshot, sources: Sequence[str]) -> str:
     for source in sources:
         for batch in snapshot.read_facts(source):
             columns = (batch[name].to_pylist() for name in ("subject", "relation", "object"))
-            rows = "".join(
-                f"{subject}\t{relation}\t{end}\n" for subject, relation, end in zip(*columns, strict=True)
-            )
-            digest.update(rows.encode(errors="replace"))
+            rows = ("\t".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+            digest.update("".join(rows).encode(errors="replace"))
     return digest.hexdigest()
 
 
 def _questions_hash(questions: Sequence[Question]) -> str:
-    return hashlib.sha256(
-        ascii([(question.id, question.fields) for question in questions]).encode()
-    ).hexdigest()
+    written = ascii([(question.id, question.fields) for question in questions])
+    return hashlib.sha256(written.encode()).hexdigest()

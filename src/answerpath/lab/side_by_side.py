@@ -59,10 +59,8 @@ class Comparison:
         for name, evaluation in self.systems.items():
             record = dict(zip(("better", "level", "worse"), self.record(name), strict=True))
             difference = {"score": self.measure, **asdict(self.difference(name)), **record}
-            systems[name] = evaluation.to_dict() | {
-                "cost_per_1000": self.cost_per_1000(name),
-                "difference": difference,
-            }
+            beside = {"cost_per_1000": self.cost_per_1000(name), "difference": difference}
+            systems[name] = evaluation.to_dict() | beside
         return {"systems": systems, "ingestion": self.ingestion, "graph": self.graph, "ceiling": self.ceiling}
 
 

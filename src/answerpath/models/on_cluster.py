@@ -32,9 +32,8 @@ def map_calls_on(
 ) -> Iterator[Done]:
     """Workers ask this client's own limits before each call, and their calls count in its ledger."""
     with cluster.sharing(client.limits) as limits:
-        make = partial(
-            _with_client, rebuild, partial(type(client), client.settings, client.cache_file, limits)
-        )
+        make_client = partial(type(client), client.settings, client.cache_file, limits)
+        make = partial(_with_client, rebuild, make_client)
         for done, paid, cached in cluster.map(make, items, client.settings.concurrency):
             client.ledger.add(paid, cached)
             yield done

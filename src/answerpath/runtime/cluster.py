@@ -60,10 +60,8 @@ class Cluster:
             size = -(-concurrency // threads)
             flying = concurrency // size
         else:
-            size, flying = (
-                min(_LARGEST_TASK, len(items) // (threads * _ROUNDS) or 1),
-                threads * _TASKS_A_THREAD,
-            )
+            size = min(_LARGEST_TASK, len(items) // (threads * _ROUNDS) or 1)
+            flying = threads * _TASKS_A_THREAD
         job = pickle.dumps((uuid.uuid4().hex, rebuild))
         starts, sent, given = range(0, len(items), size), 0, 0
         running: dict[Any, int] = {}
@@ -138,11 +136,9 @@ class Cluster:
         dask = _distributed()
         with self._lock:
             if self._client is None:
-                target = (
-                    self._opened.enter_context(local_cluster(workers.usable_cores()))
-                    if self.address == LOCAL
-                    else self.address
-                )
+                target: Any = self.address
+                if target == LOCAL:
+                    target = self._opened.enter_context(local_cluster(workers.usable_cores()))
                 try:
                     client = dask.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
                 except (OSError, ValueError) as error:

@@ -85,16 +85,13 @@ class _Worker(Generic[Done]):
     def __init__(self, job: bytes, waiting: deque[int], finished: dict[int, Done]) -> None:
         self._waiting, self._finished = waiting, finished
         self._stopped = threading.Event()
+        path = os.pathsep.join(filter(None, map(str, sys.path)))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("ANSWERPATH_DEBUG") else subprocess.DEVNULL,
-            env={
-                **os.environ,
-                **ONE_THREAD,
-                "PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path))),
-            },
+            env={**os.environ, **ONE_THREAD, "PYTHONPATH": path},
         )
         pipes = (self._process.stdin, self._process.stdout)
         self._thread = threading.Thread(target=self._feed, args=(job, *pipes), daemon=True)

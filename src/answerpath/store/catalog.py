@@ -188,16 +188,10 @@ def _parse(body: dict[str, Any]) -> Catalog:
         )
         return Source(**fields)
 
-    return Catalog(
-        body["token"],
-        body["version"],
-        tuple(map(source, body["sources"])),
-        tuple(
-            SegmentEntry(Seal(**entry["file"]), entry["version"], entry["rows"]) for entry in body["segments"]
-        ),
-        file(body["examples"]),
-        {name: Seal(**fields) for name, fields in body["state"].items()},
-    )
+    sources = tuple(map(source, body["sources"]))
+    segments = tuple(SegmentEntry(Seal(**it["file"]), it["version"], it["rows"]) for it in body["segments"])
+    state = {name: Seal(**fields) for name, fields in body["state"].items()}
+    return Catalog(body["token"], body["version"], sources, segments, file(body["examples"]), state)
 
 
 def _damaged(folder: Path, how: str) -> StoreError:

@@ -60,10 +60,8 @@ def read_facts(folder: Path, source: Source, *, checked: bool = False) -> Iterat
     if not checked:
         check_source(folder, source, read_up_to=math.inf)
     options = pa.ipc.IpcReadOptions(use_threads=False)
-    with (
-        (folder / source.fact_file.name).open("rb") as file,
-        pa.ipc.open_file(file, options=options) as reader,
-    ):
+    path = folder / source.fact_file.name
+    with path.open("rb") as file, pa.ipc.open_file(file, options=options) as reader:
         for position in range(reader.num_record_batches):
             yield reader.get_batch(position)
 
@@ -164,9 +162,8 @@ def _completed(batch: pa.RecordBatch, schema: pa.Schema, name: str) -> pa.Record
         column = batch[field.name] if field.name in given else pa.nulls(batch.num_rows, field.type)
         columns[field.name] = column if column.type == field.type else column.cast(field.type)
     if "kind" not in given:
-        columns["kind"] = pa.Array.from_buffers(
-            pa.int8(), batch.num_rows, [None, pa.py_buffer(bytes(batch.num_rows))]
-        )
+        zeros = pa.py_buffer(bytes(batch.num_rows))
+        columns["kind"] = pa.Array.from_buffers(pa.int8(), batch.num_rows, [None, zeros])
     elif columns["kind"].null_count:
         columns["kind"] = columns["kind"].fill_null(int(Kind.ENTITY))
     if np.from_dlpack(columns["kind"]).view(np.uint8).max() > max(Kind):

@@ -50,9 +50,8 @@ def answer_job(job: Job, offline: Callable[[], Answer]) -> Answer:
         reason = (
             f"The answer has confidence {answer.confidence:.2f}, below the {job.min_confidence:g} asked for."
         )
-        return replace(
-            job.refusal(reason, answer.plan), strategy=answer.strategy, confidence=answer.confidence
-        )
+        refusal = job.refusal(reason, answer.plan)
+        return replace(refusal, strategy=answer.strategy, confidence=answer.confidence)
     return answer
 
 

@@ -182,9 +182,8 @@ class _Search:
     def _by_alias(self, question: str) -> Iterator[Outcome]:
         """The text's answer under another name that the graph gives the entity."""
         names = self._wording(question).names
-        naming = {
-            r.name for r in self._graph.schema().relations.values() if r.role in (Role.LABEL, Role.ALIAS)
-        }
+        relations = self._graph.schema().relations.values()
+        naming = {r.name for r in relations if r.role in (Role.LABEL, Role.ALIAS)}
         for name, matches in zip(names, self._graph.lookup(names), strict=True):
             if len(matches) != 1:
                 continue

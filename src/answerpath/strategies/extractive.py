@@ -68,9 +68,8 @@ def as_answer(
     if outcome.confidence < threshold:
         reason = f"The documents do not seem to say (confidence {confidence:.2f}, below {threshold:g})."
         rivals = [_rival(finding, "too unlikely") for finding in (*outcome.findings, *outcome.rivals)]
-        return Answer(
-            question=question, status="no_answer", reason=reason, rivals=rivals if explain else None
-        )
+        shown = rivals if explain else None
+        return Answer(question=question, status="no_answer", reason=reason, rivals=shown)
     merged: dict[str, Finding] = {}
     for finding in outcome.findings:
         merged[finding.text] = finding.after(merged[finding.text]) if finding.text in merged else finding

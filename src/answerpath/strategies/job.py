@@ -108,8 +108,5 @@ class Job:
     def unless_planned(self, refusal: Answer) -> Answer:
         """A model's doubt does not undo a path that the planner found."""
         usable = self.data.has_facts and self.budget.planner
-        return (
-            self.planned
-            if usable and self.planned.answers and self.planned.confidence >= TRUSTED
-            else refusal
-        )
+        trusted = usable and self.planned.answers and self.planned.confidence >= TRUSTED
+        return self.planned if trusted else refusal

@@ -37,9 +37,8 @@ def read_facts(job: Job) -> Answer:
 
 
 def read_source(job: Job) -> Answer:
-    return _read(
-        job, Shown(passages=passages_of(job, walk_from_names(job), job.budget.passages or _PASSAGES))
-    )
+    passages = passages_of(job, walk_from_names(job), job.budget.passages or _PASSAGES)
+    return _read(job, Shown(passages=passages))
 
 
 def rag(job: Job, steps: int = 1) -> Answer:
@@ -68,9 +67,8 @@ def _read(job: Job, shown: Shown, steps: int = 1) -> Answer:
     """Have the model read. Before the last step it may search instead of answering."""
     model = job.chat("read")
     if not shown.facts and not shown.passages:
-        return job.unless_planned(
-            job.refusal("Nothing in the data bears on the question, so no model read it.")
-        )
+        refusal = job.refusal("Nothing in the data bears on the question, so no model read it.")
+        return job.unless_planned(refusal)
     searched: list[str] = []
     while True:
         steps -= 1

@@ -68,26 +68,18 @@ class Assembly:
         ends: list[tuple[str, str | Term]] = []
         for said in extract.statements:
             named = mentions.get(_key(said.object))  # "1984" is a novel if it is listed as one
-            value = (
-                None
-                if named and not re.search("date|year|time|number", named.type, re.I)
-                else _value(said.object)
-            )
-            target = value or (
-                Term(said.object, Kind.TEXT) if said.attribute else key_of(said.object, said.span)
-            )
+            is_thing = named and not re.search("date|year|time|number", named.type, re.I)
+            target: str | Term | None = None if is_thing else _value(said.object)
+            if not target:
+                target = Term(said.object, Kind.TEXT) if said.attribute else key_of(said.object, said.span)
             ends.append((key_of(said.subject, said.span), target))
         nodes = dict(zip(mentions, self._router.route(list(mentions.values())), strict=True))
         for key, mention in mentions.items():
             self._name(nodes[key], mention)
         for said, (subject, target) in zip(extract.statements, ends, strict=True):
             term = target if isinstance(target, Term) else Term(nodes[target].id)
-            relation = _snake(said.relation)
-            self.edges.append(
-                ExtractedFact(
-                    nodes[subject].id, _RENAMED.get(relation, relation), term, said.span, said.qualifiers
-                )
-            )
+            relation = _RENAMED.get(written := _snake(said.relation), written)
+            self.edges.append(ExtractedFact(nodes[subject].id, relation, term, said.span, said.qualifiers))
 
     def normalise(self, schema: Mapping[str, str], decider: Decider) -> dict[str, int]:
         """Turn attributes that name a node into edges, and map relations onto the schema. Returns counts."""
@@ -105,10 +97,9 @@ class Assembly:
         for place, edge in enumerate(self.edges):
             relation, backwards = mapped.get(edge.relation, (None, False))
             if relation and (edge.object.kind is Kind.ENTITY or not backwards):
-                turned = (
-                    replace(edge, subject=edge.object.key, object=Term(edge.subject)) if backwards else edge
-                )
-                self.edges[place] = replace(turned, relation=relation)
+                if backwards:
+                    edge = replace(edge, subject=edge.object.key, object=Term(edge.subject))
+                self.edges[place] = replace(edge, relation=relation)
                 rewritten += 1
         return {"relations": len(examples), "mapped": len(mapped), "rewritten": rewritten, "linked": linked}
 
@@ -121,10 +112,8 @@ class Assembly:
 
     def _name(self, node: Entity, mention: EntityMention) -> None:
         others = [name for name in (mention.name, *mention.aliases) if _key(name) != _key(node.name)]
-        facts = [
-            ("name", Term(node.name, Kind.TEXT)),
-            *(("also_called", Term(it, Kind.TEXT)) for it in others),
-        ]
+        facts = [("name", Term(node.name, Kind.TEXT))]
+        facts += [("also_called", Term(name, Kind.TEXT)) for name in others]
         facts += [("is_a", Term(mention.type.lower()))] if mention.type else []
         facts += [("summary", Term(mention.summary, Kind.TEXT))] if mention.summary else []
         for relation, term in facts:

@@ -92,9 +92,8 @@ def map_relations(
     worded = [_AUXILIARY.sub("", relation_words(relation)) for relation in unmapped]
     encoder = Encoder.load()
     choices = []
-    for relation, words, alike in zip(
-        unmapped, worded, encoder.embed(worded) @ encoder.embed(phrases).T, strict=True
-    ):
+    cosines = encoder.embed(worded) @ encoder.embed(phrases).T
+    for relation, words, alike in zip(unmapped, worded, cosines, strict=True):
         alike = alike + _SAME_ENDING * np.array([_ending(phrase) == _ending(words) for phrase in phrases])
         alike[1::2] -= _SAME_ENDING / 2  # a relation that reads the same both ways is left as it is
         prior = np.exp(_SHARPNESS * (np.append(alike, _LEAST_ALIKE + _SAME_ENDING) - 1))

@@ -67,9 +67,8 @@ class Router:
         unsure = [place for place, found in enumerate(chances) if not found or max(found) < SURE]
         if self._stronger and unsure:
             self.counts["escalated"] += len(unsure)
-            for place, found in zip(
-                unsure, self._try(self._stronger, [choices[at] for at in unsure]), strict=True
-            ):
+            again = self._try(self._stronger, [choices[at] for at in unsure])
+            for place, found in zip(unsure, again, strict=True):
                 chances[place] = found or chances[place]
         self.counts["by name"] += chances.count(None)
         return [found or list(choice.prior) for found, choice in zip(chances, choices, strict=True)]
@@ -98,9 +97,8 @@ class Router:
     def _join(self, mention: EntityMention, node: Entity | None) -> Entity:
         if node is None:
             ids = (mention.name if number == 1 else f"{mention.name} ({number})" for number in count(1))
-            node = Entity(
-                next(key for key in ids if key not in self.nodes and not self._taken(key)), mention.name
-            )
+            free = next(key for key in ids if key not in self.nodes and not self._taken(key))
+            node = Entity(free, mention.name)
         node.type, node.about = node.type or mention.type, node.about or mention.summary
         node.documents.add(_place(mention))
         self._index(node, (mention.name, *mention.aliases))
@@ -125,9 +123,8 @@ class Router:
             entities = [match for match in matches if match.term.kind is Kind.ENTITY]
             described = describe(self._existing, [match.term for match in entities]) if entities else []
             for match, about in zip(entities, described, strict=True):
-                self._index(
-                    self.nodes.get(match.term.key) or Entity(match.term.key, match.name, about=about), [name]
-                )
+                key = match.term.key
+                self._index(self.nodes.get(key) or Entity(key, match.name, about=about), [name])
 
 
 def _place(mention: EntityMention) -> tuple[str, str]:
@@ -143,11 +140,8 @@ def _evident(mention: EntityMention, candidates: dict[Entity, float]) -> Entity 
     alike = [node for node, prior in candidates.items() if prior == _SAME_NAME]
     if len(here := [node for node in alike if _place(mention) in node.documents]) == 1:
         return here[0]
-    return (
-        alike[0]
-        if len(alike) == 1 and (not mention.summary or alike[0].about in ("", mention.summary))
-        else None
-    )
+    same = len(alike) == 1 and (not mention.summary or alike[0].about in ("", mention.summary))
+    return alike[0] if same else None
 
 
 def _choice(mention: EntityMention, candidates: dict[Entity, float]) -> Choice:

@@ -130,9 +130,8 @@ class Extractor:
             routing=dict(+router.counts),
             normalised=normalised,
         )
-        self._store(
-            store, assembly, self._client.ledger.usage(seconds, cached=True), whole=not report.skipped
-        )
+        usage = self._client.ledger.usage(seconds, cached=True)
+        self._store(store, assembly, usage, whole=not report.skipped)
         return report
 
     def _report(self, usage: Usage) -> Extraction:

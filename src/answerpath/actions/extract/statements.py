@@ -83,13 +83,8 @@ def extract_request(passage: Passage) -> Request:
 def read_extract(passage: Passage, reply: Reply) -> Extract:
     """Takes the JSON that was asked for, or a bare list of relations or triples."""
     data = find_json(reply.text)
-    if isinstance(data, list):
-        data = {"relations": data}
-    lists = (
-        {key.lower(): it for key, it in data.items() if isinstance(it, list)}
-        if isinstance(data, dict)
-        else {}
-    )
+    fields = data if isinstance(data, dict) else {"relations": data}
+    lists = {key.lower(): it for key, it in fields.items() if isinstance(it, list)}
     entities = lists.get("entities", lists.get("nodes"))
     names = ("relations", "relationships", "triples", "edges", "facts")
     relations = next((lists[name] for name in names if name in lists), None)
@@ -131,12 +126,8 @@ class _Reading:
 
     def relation(self, item: Any) -> None:
         fields = item if isinstance(item, dict) else {}
-        parts = (
-            item
-            if isinstance(item, list)
-            else [next((fields[k] for k in keys if k in fields), "") for keys in _ENDS]
-        )
-        texts = [_text(part) for part in parts]
+        named = [next((fields[k] for k in keys if k in fields), "") for keys in _ENDS]
+        texts = [_text(part) for part in (item if isinstance(item, list) else named)]
         if len(texts) != 3 or not all(texts) or not fold(texts[1]):
             self.malformed += 1
         elif span := self._span(_text(fields.get("quote")), texts[0], texts[2], texts[1]):

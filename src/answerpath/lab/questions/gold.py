@@ -143,9 +143,8 @@ class Locator:
             for branch in query.branches:
                 if all(query.target not in (p.subject, p.object) for p in branch):
                     continue
-                for bound, walk in islice(
-                    self._solver.solutions(branch, {query.target: answer}), _ROUTES_TRIED
-                ):
+                solutions = self._solver.solutions(branch, {query.target: answer})
+                for bound, walk in islice(solutions, _ROUTES_TRIED):
                     if len({*bound.values(), *query.anchors}) == len(bound) + len(query.anchors):
                         return walk
                     routes.append(walk)
@@ -188,10 +187,8 @@ class Locator:
 
     def _by_name(self, name: str) -> list[Term]:
         plain = name.removesuffix("Z")
-        values = [
-            Term(key, Kind.DATE) for key in (plain.removesuffix("T00:00:00"), plain, rewrite_dates(name))
-        ]
-        values.append(Term(name.lower(), Kind.BOOLEAN))
+        dates = plain.removesuffix("T00:00:00"), plain, rewrite_dates(name)
+        values = [*(Term(key, Kind.DATE) for key in dates), Term(name.lower(), Kind.BOOLEAN)]
         if (numeral := read_numeral(name)) and (key := numeral.point or numeral.comma):
             values.append(Term(key, Kind.NUMBER))
         named = sorted(self._graph.lookup([name])[0], key=lambda match: match.name != name)

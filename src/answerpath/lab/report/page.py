@@ -66,12 +66,7 @@ def _effects(report: Data) -> str:
         f'<th scope="row"><a href="#c{number}">{_versus(c)}</a></th>'
         f'<td class="plot">{scale.interval(c, margin, _style(c["verdict"]))}</td>'
         f'<td>{signed(c["delta"])}</td><td>{_p(c["p_holm"])}</td><td class="text">{_badge(c["verdict"])}'
-        + (
-            f' <a class="flag" href="#c{number}">{plural(len(c["guards"]), "caution")}</a>'
-            if c["guards"]
-            else ""
-        )
-        + "</td>"
+        f"{_flag(number, len(c['guards']))}</td>"
         for number, c in enumerate(contrasts, 1)
     )
     return _section(
@@ -107,9 +102,8 @@ def _sweeps(report: Data) -> Iterator[str]:
             places = [(level, f"{level:.0f}" if factor == "size" else f"{level:.0%}") for level in levels]
             series = [Series("answer F1", [a["f1"] for a in arms], [(a["low"], a["high"]) for a in arms])]
             if all(arm["citing"] >= _OFTEN_CITING for arm in arms):
-                series.append(
-                    Series("faithfulness, where evidence was cited", [a["faithfulness"] for a in arms])
-                )
+                faithful = [a["faithfulness"] for a in arms]
+                series.append(Series("faithfulness, where evidence was cited", faithful))
             rest = arms[0]["name"].replace(level_name(factor, arms[0]["factors"][factor]), "").strip(", ")
             several = sum(len(line) > 2 for line in lines.values()) > 1
             yield line_chart(f"{title}: {rest}" if several else title, axis, places, series)
@@ -145,14 +139,11 @@ def _by_model(report: Data) -> str:
     if spread:
         gaps = "".join(f"<td>{spread['model'][model]:.3f}</td>" for model in models)
         rows.append(f"{_name('best format minus worst')}{gaps}<td></td><td></td>")
-        tiers = "".join(f" Spread for the {escape(t)} tier: {gap:.3f}." for t, gap in spread["tier"].items())
-        tiers = (
-            f" The gap between the best and the worst of several overstates what choosing one gains.{tiers}"
-        )
+        tiers = " The gap between the best and the worst of several overstates what choosing one gains."
+        tiers += "".join(f" Spread for the {escape(t)} tier: {gap:.3f}." for t, gap in spread["tier"].items())
     table = _table(["", *map(escape, models), "Prompt tokens", ""], rows, "models")
-    return _section(
-        "Format by model" if spread else "Arms by model", f"Answer F1 for each model.{tiers}", table
-    )
+    title = "Format by model" if spread else "Arms by model"
+    return _section(title, f"Answer F1 for each model.{tiers}", table)
 
 
 def _arms(report: Data) -> str:
@@ -276,6 +267,10 @@ def _effect(effect: Data) -> str:
 
 def _badge(verdict: str, text: str = "") -> str:
     return f'<span class="badge {_style(verdict)}">{text or verdict}</span>'
+
+
+def _flag(number: int, cautions: int) -> str:
+    return f' <a class="flag" href="#c{number}">{plural(cautions, "caution")}</a>' if cautions else ""
 
 
 def _style(verdict: str) -> str:

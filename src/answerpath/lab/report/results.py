@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from statistics import fmean
 
-from more_itertools import map_reduce
+from more_itertools import last, map_reduce
 
 from answerpath.lab.design import Contrast, Study
 from answerpath.lab.trials.scoring import RIGHT, Row
@@ -33,9 +33,8 @@ class Results:
                 self.everything[row["arm"]].append(dict(row))
                 met.setdefault(row["question_id"], set()).add((row["arm"], row["model"]))
         self.models = sorted({model for cells in met.values() for _, model in cells})
-        self.questions = {
-            key for key, cells in met.items() if len(cells) == len(study.arms) * len(self.models)
-        }
+        complete = len(study.arms) * len(self.models)
+        self.questions = {key for key, cells in met.items() if len(cells) == complete}
         self.unmatched = len(met) - len(self.questions)
         self.rows = {
             arm: [row for row in rows if row["question_id"] in self.questions]
@@ -45,9 +44,7 @@ class Results:
 
     def _mark_knowledge(self) -> None:
         """By the last arm that shows what a model knows unaided, if the study has one."""
-        self.probe = next(
-            (name for name, arm in reversed([*self.study.arms.items()]) if arm.is_unaided), None
-        )
+        self.probe = last((name for name, arm in self.study.arms.items() if arm.is_unaided), None)
         if self.probe is None:
             return
         for model, rows in grouped(self.rows[self.probe], "model").items():

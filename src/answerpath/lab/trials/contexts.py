@@ -69,9 +69,8 @@ class Contexts:
             return ArmContext([*kept, *slots])
         planted, false = self._false(item, kept)
         if arm.conflict == "replaced":
-            return ArmContext(
-                list(unique_everseen([*(false.get(fact, fact) for fact in kept), *slots])), planted
-            )
+            replaced = (false.get(fact, fact) for fact in kept)
+            return ArmContext(list(unique_everseen([*replaced, *slots])), planted)
         added = list(unique_everseen(false.values()))
         return ArmContext([*kept, *added, *slots[: max(0, len(slots) - len(added))]], planted)
 
@@ -109,9 +108,7 @@ class Contexts:
             turns = roundrobin(*((*d.chain, *d.neighbours) for d in list(islice(donors, _MANY))))
             facts = chain(turns, facts)
         own = self._own(item)
-        return unique_everseen(
-            f for f in facts if f.subject_id not in own and (f.object_id or f.object) not in own
-        )
+        return unique_everseen(fact for fact in facts if own.isdisjoint(nodes_of([fact])))
 
     @staticmethod
     def _own(item: Item) -> set[str]:

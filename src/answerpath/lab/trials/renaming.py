@@ -44,9 +44,8 @@ class Renaming:
     def name(self, old: str) -> str:
         digest = hashlib.sha256(f"{self._seed} {fold(old) or old}".encode(errors="replace")).digest()
         pairs = zip(digest[:_SYLLABLES], digest[_SYLLABLES:], strict=False)
-        return "".join(
-            _CONSONANTS[c % len(_CONSONANTS)] + _VOWELS[v % len(_VOWELS)] for c, v in pairs
-        ).title()
+        syllables = (_CONSONANTS[c % len(_CONSONANTS)] + _VOWELS[v % len(_VOWELS)] for c, v in pairs)
+        return "".join(syllables).title()
 
     def facts(self, facts: Sequence[Statement]) -> list[Statement]:
         renamed = []

@@ -62,9 +62,8 @@ def finished(folder: Path, manifest: dict[str, Any], trials: Sequence[Trial]) ->
     earlier, rows = read_run(folder)
     changed = [name.removesuffix("_sha256") for name in _SAME if earlier.get(name) != manifest[name]]
     changed += ["models"] if not set(earlier["models"]) <= set(manifest["models"]) else []
-    changed += (
-        ["limit"] if (manifest["limit"] or float("inf")) < (earlier["limit"] or earlier["questions"]) else []
-    )
+    if manifest["limit"] and manifest["limit"] < (earlier["limit"] or earlier["questions"]):
+        changed.append("limit")
     if changed:
         raise InputError(
             f"holds a run that differs in its {' and '.join(changed)}. A run can be resumed, or given more "

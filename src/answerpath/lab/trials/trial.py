@@ -145,6 +145,7 @@ def perform(trial: Trial, client: Client) -> Row:
         if hop + 1 < len(trial.contexts):
             found = "; ".join(parse_reply(replies[-1].text).answers)
     costs = [reply.cost_usd for reply in replies]
+    finish = next((reply.finish for reply in replies if reply.finish != "complete"), "complete")
     row = {
         **trial.about,
         "model": trial.model,
@@ -152,9 +153,7 @@ def perform(trial: Trial, client: Client) -> Row:
         "key": trial.key,
         "prompt": prompts[-1],
         "response": "" if error else replies[-1].text,
-        "finish": "error"
-        if error
-        else next((r.finish for r in replies if r.finish != "complete"), "complete"),
+        "finish": "error" if error else finish,
         "error": error,
         "model_version": replies[-1].model if replies else None,
         "dropped": sorted({parameter for reply in replies for parameter in reply.dropped}),

@@ -40,12 +40,10 @@ def read_html(text: str, id: str) -> Document:
 
 
 def _is_unseen(element: Element) -> bool:
+    if element.tag in _UNSEEN or element.get("role") == "navigation":
+        return True
     hidden = "hidden" in element.attrib or _HIDDEN_STYLE.search(element.get("style", ""))
-    return (
-        element.tag in _UNSEEN
-        or element.get("role") == "navigation"
-        or bool(hidden and element.tag != "body")
-    )
+    return bool(hidden and element.tag != "body")
 
 
 def _flat(element: Element) -> str:

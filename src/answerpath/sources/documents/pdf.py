@@ -50,11 +50,8 @@ def _read_page(pdf: pdfium.PdfDocument, number: int) -> str | None:
     """A page's text, or None if it is a picture."""
     with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
         text = layer.get_text_range().replace("\r\n", "\n").replace("\x00", "")
-        text = _LIGATURE.sub(
-            lambda match: unicodedata.normalize("NFKC", match[0]), _SOFT_HYPHEN.sub("", text)
-        )
-        if len(text.strip()) <= _STAMP and any(
-            True for _ in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
-        ):
+        text = _SOFT_HYPHEN.sub("", text)
+        text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        if len(text.strip()) <= _STAMP and list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])):
             return None
         return text.strip()

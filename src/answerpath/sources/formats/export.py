@@ -53,11 +53,8 @@ def write_export(
     batches = [facts.select([*_IDENTITY, "datatype"]) for source in sources for facts in source.facts]
     if not batches:
         raise InputError("there are no facts to export; documents are not exported")
-    facts = (
-        pa.Table.from_batches(batches)
-        .group_by(_IDENTITY, use_threads=False)
-        .aggregate([("datatype", "first")])
-    )
+    grouped = pa.Table.from_batches(batches).group_by(_IDENTITY, use_threads=False)
+    facts = grouped.aggregate([("datatype", "first")])
     write = _write_csv if format == "csv" else _write_turtle
     if path is None:
         write(facts, roles, target)
@@ -82,9 +79,8 @@ def write_export(
 
 
 def _write_csv(facts: pa.Table, roles: dict[str, Role], stream: Any) -> None:
-    relations, their_roles = (
-        pa.array(list(map(str, names)), pa.string()) for names in (roles, roles.values())
-    )
+    relations = pa.array(list(roles), pa.string())
+    their_roles = pa.array(list(map(str, roles.values())), pa.string())
     stream.write(",".join(EXPORT_HEADER).encode() + b"\n")
     for some in facts.to_batches(BATCH_ROWS):
         columns = {name: some[name] for name in _IDENTITY}
@@ -94,9 +90,8 @@ def _write_csv(facts: pa.Table, roles: dict[str, Role], stream: Any) -> None:
             datatype=some["datatype_first"],
         )
         inert = {name: pc.replace_substring_regex(columns[name], _LIVE, r"'\1") for name in EXPORT_HEADER}
-        inert["object"] = pc.if_else(
-            pc.equal(some["kind"], int(Kind.NUMBER)), some["object"], inert["object"]
-        )
+        numbers = pc.equal(some["kind"], int(Kind.NUMBER))
+        inert["object"] = pc.if_else(numbers, some["object"], inert["object"])
         sink = pa.BufferOutputStream()
         csv.write_csv(pa.table(inert), sink, csv.WriteOptions(include_header=False))
         stream.write(sink.getvalue().to_pybytes())
@@ -106,19 +101,16 @@ def read_exported(grid: Grid, reading: Reading) -> Iterator[pa.RecordBatch]:
     """Nothing is guessed: each row says what kind its object is."""
     reading.part("export", grid.locator)
     for chunk in grid.chunks:
-        cells = {
-            n: pc.replace_substring_regex(c, "^'", "")
-            for n, c in zip(EXPORT_HEADER, chunk.columns, strict=False)
-        }
+        columns = zip(EXPORT_HEADER, chunk.columns, strict=False)
+        cells = {name: pc.replace_substring_regex(column, "^'", "") for name, column in columns}
         cells["kind"] = pc.index_in(cells["kind"], pa.array(_KINDS)).cast(pa.int8())
         good = filled(cells["subject"]) & filled(cells["relation"]) & flags(cells["kind"].is_valid())
         for row in np.flatnonzero(~good & np.logical_or.reduce(list(map(filled, chunk.columns)))).tolist():
             problem = f"a fact needs a subject, a relation and a kind ({', '.join(_KINDS)})"
             reading.bad_row(problem, chunk.line(row), grid.locator)
         for kind, pattern in _KEYS.items():
-            wrong = flags(pc.equal(cells["kind"], int(kind))) & ~flags(
-                pc.match_substring_regex(cells["object"], pattern)
-            )
+            matches = flags(pc.match_substring_regex(cells["object"], pattern))
+            wrong = flags(pc.equal(cells["kind"], int(kind))) & ~matches
             for row in np.flatnonzero(good & wrong).tolist():
                 good[row] = False
                 problem = f"the {_KINDS[kind]} {shown(cells['object'][row].as_py())} is not as exported"
@@ -126,9 +118,8 @@ def read_exported(grid: Grid, reading: Reading) -> Iterator[pa.RecordBatch]:
         for row in np.flatnonzero(good & filled(cells["qualifiers"])).tolist():
             if not _are_qualifiers(text := cells["qualifiers"][row].as_py()):
                 good[row] = False
-                reading.bad_row(
-                    f"the qualifiers {shown(text)} are not as exported", chunk.line(row), grid.locator
-                )
+                problem = f"the qualifiers {shown(text)} are not as exported"
+                reading.bad_row(problem, chunk.line(row), grid.locator)
         roles = cells.pop("role")
         for role in set(Role) - {Role.PLAIN}:
             relations = cells["relation"].filter(pc.equal(roles, str(role))).unique().to_pylist()
@@ -180,11 +171,9 @@ def _named(id: str) -> ox.NamedNode:
 
 
 def _entity(id: str) -> ox.NamedNode | ox.BlankNode:
-    return (
-        ox.BlankNode("b" + hashlib.sha256(id.encode()).hexdigest()[:20])
-        if id.startswith("_:")
-        else _named(id)
-    )
+    if id.startswith("_:"):
+        return ox.BlankNode("b" + hashlib.sha256(id.encode()).hexdigest()[:20])
+    return _named(id)
 
 
 def _term(key: str, kind: int, datatype: str | None = None, language: str | None = None) -> Any:

@@ -42,15 +42,12 @@ class _Graph:
         elif tag == "graph":
             self._directed, properties = attributes.get("edgedefault") != "undirected", {}
         elif tag in ("node", "edge"):
-            own: dict[str, str] = {
-                name: attributes[name] for name in ("label", "labels") if name in attributes
-            }
+            own = {name: attributes[name] for name in ("label", "labels") if name in attributes}
             properties = {**self._defaults[tag], **own}
             ends = [attributes.get(name, "") for name in (("id",) if tag == "node" else ("source", "target"))]
             if not all(ends):
-                self.reading.bad_row(
-                    f"the {tag} has no {'id' if tag == 'node' else 'source or no target'}", line
-                )
+                lacks = "id" if tag == "node" else "source or no target"
+                self.reading.bad_row(f"the {tag} has no {lacks}", line)
             elif tag == "node":
                 self.nodes.append(NodeRecord(ends[0], properties, line))
             else:

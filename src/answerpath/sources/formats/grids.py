@@ -53,9 +53,8 @@ def _check_headings(headings: set[str], reading: Reading) -> None:
     for option in ("link", "split", "keep_text"):
         for name in getattr(reading.options, option):
             if relation_for(name) not in headings:
-                reading.warn(
-                    f"--{option.replace('_', '-')} names {shown(name)}, which is not one of its columns"
-                )
+                flag = "--" + option.replace("_", "-")
+                reading.warn(f"{flag} names {shown(name)}, which is not one of its columns")
 
 
 def _documents(grid: Grid, text_at: int, why: str, reading: Reading) -> Iterator[Document]:

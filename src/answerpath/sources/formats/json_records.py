@@ -180,9 +180,8 @@ def read_json_lines(content: Iterable[bytes], reading: Reading) -> Iterator[pa.R
     start, head = next(blocks, (1, b""))
     blocks = chain([(start, head)] if head else [], blocks)
     if _APOC_START.match(head) and is_apoc(next(_parsed(1, head.partition(b"\n")[0], reading), (1, None))[1]):
-        return read_apoc(
-            (item for first, block in blocks for item in _parsed(first, block, reading)), reading
-        )
+        items = (item for first, block in blocks for item in _parsed(first, block, reading))
+        return read_apoc(items, reading)
     records = Records(reading.stem, reading)
     for first, block in blocks:
         if columns := _text_fields(block):

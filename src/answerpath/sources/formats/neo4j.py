@@ -37,9 +37,8 @@ def _field(header: str) -> _Field:
         return _Field("", _APOC[header], "", False)
     found = _FIELD.fullmatch(header)
     assert found is not None  # every part of the pattern is optional
-    return _Field(
-        found["name"], relation_for(found["type"] or "").upper(), found["space"] or "", bool(found["list"])
-    )
+    kind = relation_for(found["type"] or "").upper()
+    return _Field(found["name"], kind, found["space"] or "", bool(found["list"]))
 
 
 def _ids(cells: pa.Array, field: _Field) -> pa.Array:
@@ -60,11 +59,8 @@ def read_neo4j(grid: Grid, reading: Reading) -> Iterator[pa.RecordBatch]:
     at = {field.type: position for position, field in reversed(list(enumerate(fields)))}
     nothing = np.zeros(len(rows), bool)
     nodes = filled(columns[at["ID"]]) if "ID" in at else nothing
-    edges = (
-        filled(columns[at["START_ID"]]) & filled(columns[at["END_ID"]])
-        if {"START_ID", "END_ID"} <= set(at)
-        else nothing
-    )
+    has_ends = {"START_ID", "END_ID"} <= set(at)
+    edges = filled(columns[at["START_ID"]]) & filled(columns[at["END_ID"]]) if has_ends else nothing
     for row in np.flatnonzero(~nodes & ~edges & np.logical_or.reduce([filled(c) for c in columns])).tolist():
         reading.bad_row("an id is empty", rows.line(row), grid.locator)
     if (nodes := nodes & ~edges).any():
@@ -105,9 +101,8 @@ def _relationships(
         for field, cells in zip(fields, rows.columns, strict=True)
         if field.name and field.type not in _STRUCTURE and filled(cells).any()
     ]
-    reading.part(
-        "relationships", grid.locator, why="by its header", qualifiers=[name for name, _ in properties]
-    )
+    qualifiers = [name for name, _ in properties]
+    reading.part("relationships", grid.locator, why="by its header", qualifiers=qualifiers)
     start, end = (_ids(rows.columns[at[side]], fields[at[side]]) for side in ("START_ID", "END_ID"))
     return batch(
         start,

@@ -49,9 +49,8 @@ def node_facts(
     numbers: Collection[str] = (),
 ) -> Iterator[pa.RecordBatch]:
     """`key` is the property that holds the id as written, and `scope` what was put before that in `ids`."""
-    nouns = sorted(
-        {singular(words(t)) for cell in types.unique().to_pylist() for t in cell.split(LIST_MARK)} - {""}
-    )
+    written_types = (name for cell in types.unique().to_pylist() for name in cell.split(LIST_MARK))
+    nouns = sorted({singular(words(name)) for name in written_types} - {""})
     wanted = [reading.options.name_column] if reading.options.name_column else NAME_WORDS
     naming = [name for word in wanted for name in properties if words(name) == words(word)]
     naming += [
@@ -69,9 +68,8 @@ def node_facts(
         properties[name] = pc.if_else(unnamed, "", properties[name])
     yield writer.names(names)
     written = pc.replace_substring(ids, scope, "", max_replacements=1) if scope else ids
-    yield writer.names(
-        pc.if_else(pc.and_(pc.equal(names, ""), pc.not_equal(written, ids)), written, ""), NO_LANGUAGE
-    )
+    by_id = pc.and_(pc.equal(names, ""), pc.not_equal(written, ids))
+    yield writer.names(pc.if_else(by_id, written, ""), NO_LANGUAGE)
     yield writer.types(types)
     for name, cells in properties.items():
         if name == key:
@@ -115,10 +113,8 @@ def read_network(
         types = pc.if_else(pc.starts_with(types, ":"), pc.replace_substring(types, ":", LIST_MARK), types)
         grid = Grid(reading.stem, [], iter(()), decimal="point")
         yield from node_facts(grid, Chunk([own], _lines(nodes)), own, types, columns, reading, scope=scope)
-    edges = [
-        *edges,
-        *(e._replace(start=e.end, end=e.start) for e in edges if not e.directed and e.start != e.end),
-    ]
+    back = [e._replace(start=e.end, end=e.start) for e in edges if not e.directed and e.start != e.end]
+    edges = [*edges, *back]
     if edges:
         columns = _columns(edges)
         if "key" in columns and pc.all(pc.utf8_is_digit(columns["key"])).as_py():
@@ -177,9 +173,8 @@ def read_apoc(records: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[
             node(record, line)
         else:
             ends = node(record["start"], line), node(record["end"], line)
-            edges.append(
-                EdgeRecord(*ends, {**properties(record), "relation": record.get("label")}, line=line)
-            )
+            own = {**properties(record), "relation": record.get("label")}
+            edges.append(EdgeRecord(*ends, own, line=line))
     return read_network(list(nodes.values()), edges, reading)
 
 
@@ -187,11 +182,8 @@ def read_node_link(value: dict[str, Any], reading: Reading) -> Iterator[pa.Recor
     """The JSON that NetworkX, D3 and Cytoscape write. Edges are directed unless it says that they are not."""
 
     def flat(item: dict[str, Any]) -> dict[str, Any]:
-        inner = [
-            item.pop(name)
-            for name in ("data", "properties", "attributes")
-            if isinstance(item.get(name), dict)
-        ]
+        wrappers = ("data", "properties", "attributes")
+        inner = [item.pop(name) for name in wrappers if isinstance(item.get(name), dict)]
         return {name: cell for fields in (item, *inner) for name, cell in fields.items()}
 
     def pop(item: dict[str, Any], *names: str) -> str:

@@ -54,9 +54,8 @@ def _networkx(graph: Any, reading: Reading) -> Iterator[pa.RecordBatch]:
 
     nodes = [NodeRecord(id(node), properties) for node, properties in graph.nodes(data=True)]
     if graph.is_multigraph():
-        found = [
-            (start, end, {"key": key, **data}) for start, end, key, data in graph.edges(keys=True, data=True)
-        ]
+        keyed = graph.edges(keys=True, data=True)
+        found = [(start, end, {"key": key, **data}) for start, end, key, data in keyed]
     else:
         found = graph.edges(data=True)
     edges = [EdgeRecord(id(start), id(end), data, graph.is_directed()) for start, end, data in found]

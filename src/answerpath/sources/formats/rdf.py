@@ -91,11 +91,8 @@ def read_rdf(
 ) -> Iterator[pa.RecordBatch]:
     """`content` is raw for the line-based syntaxes, and checked UTF-8 for RDF/XML and JSON-LD."""
     reading.part("rdf")
-    feed = (
-        None
-        if syntax in ("rdfxml", "jsonld") or not lines
-        else _Feed(_shallow(line_blocks(content, reading), reading))
-    )
+    by_line = lines and syntax not in ("rdfxml", "jsonld")
+    feed = _Feed(_shallow(line_blocks(content, reading), reading)) if by_line else None
     data: Any = feed or b"".join(content)
     if syntax == "jsonld":
         data = _SCHEMA_ORG.sub(rb'\1{"@vocab": "http://schema.org/", "id": "@id", "type": "@type"}', data)
@@ -118,9 +115,8 @@ def _parsed(
                 raise reading.error(message) from None
             problem = f"not valid {_SYNTAXES[syntax].name}: {problem}"
             if syntax not in ("ntriples", "nquads"):  # only there can the parser find the next statement
-                raise reading.error(
-                    f"{problem}. Correct it, or name another --format", error.lineno
-                ) from None
+                message = f"{problem}. Correct it, or name another --format"
+                raise reading.error(message, error.lineno) from None
             if error.lineno != bad_line:
                 reading.bad_row(problem, bad_line := error.lineno)
         except MemoryError:

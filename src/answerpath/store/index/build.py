@@ -183,9 +183,8 @@ class _Lanes:
                     self.names.append((relations[relation], qualifiers.names[name]))
                     self._qualified.append((rows[members], values[members]))
             self.names.append(MENTIONS)
-        self.size = 2 * (int(kept.sum()) + sum(len(rows) for rows, _ in self._qualified)) + len(
-            self._mentions[0]
-        )
+        two_way = int(kept.sum()) + sum(len(rows) for rows, _ in self._qualified)
+        self.size = 2 * two_way + len(self._mentions[0])
 
     def edges(self) -> Iterator[tuple[Ints, Ints, Ints]]:
         """The rows, heads and targets of each lane, forwards and then backwards."""

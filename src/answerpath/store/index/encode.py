@@ -86,9 +86,8 @@ class Dictionary:
         result, pieces, count = np.empty(len(every_part), np.int32), [known], len(known)
         with ThreadPoolExecutor(min(pa.cpu_count(), _THREADS)) as pool:
             for positions, numbers, old, new in pool.map(number, range(_PARTS)):
-                result[positions] = np.append(old, np.arange(count, count + len(new), dtype=np.int32))[
-                    numbers
-                ]
+                renumbered = np.append(old, np.arange(count, count + len(new), dtype=np.int32))
+                result[positions] = renumbered[numbers]
                 pieces.append(new)
                 count += len(new)
         self.strings = pa.concat_arrays(pieces)
@@ -97,9 +96,8 @@ class Dictionary:
 
 def _numbered(known: pa.Array, columns: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
     encoded = pc.dictionary_encode(pa.chunked_array([known, *columns], pa.large_binary()))
-    numbers = [
-        to_numbers(chunk.indices, np.int32, -1) for chunk in encoded.slice(len(known)).chunks if len(chunk)
-    ]
+    chunks = encoded.slice(len(known)).chunks
+    numbers = [to_numbers(chunk.indices, np.int32, -1) for chunk in chunks if len(chunk)]
     return joined(numbers), encoded.chunks[-1].dictionary if numbers else known
 
 
@@ -155,9 +153,8 @@ class FactEncoder:
             self._waiting_bytes += column.nbytes
         if batch["line"].null_count < batch.num_rows:
             lines = to_numbers(batch["line"], np.int64, -1)
-            self._pieces["line"].append(
-                (self.rows, lines.astype(np.int32 if lines.max() < 2**31 else np.int64))
-            )
+            lines = lines.astype(np.int32 if lines.max() < 2**31 else np.int64)
+            self._pieces["line"].append((self.rows, lines))
         self.rows += batch.num_rows
         if self._waiting_bytes > WAITING_BYTES:
             self._encode_waiting()

@@ -87,9 +87,8 @@ def _segments_to_keep(folder: Path, catalog: Catalog) -> int:
             break
     while keep:
         below = entries[keep - 1]
-        cut_in_two = keep < len(entries) and any(
-            source in live for source in below.rows.keys() & entries[keep].rows.keys()
-        )
+        above = entries[keep].rows if keep < len(entries) else ()
+        cut_in_two = bool(live.intersection(below.rows, above))
         pending = sum(source.rows for source in _missing(catalog, entries[:keep]))
         size = sum(below.rows.values())
         absorbed = pending and size <= max(SMALL_ROWS, GROWTH * pending) and size + pending <= SEGMENT_ROWS

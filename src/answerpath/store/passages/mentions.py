@@ -58,9 +58,8 @@ def name_runs(
             elif part.folded not in JOINERS:
                 break
             reach += 1
-        is_month = parts[start].folded in ENGLISH_MONTHS and not (
-            end > start + 1 and parts[start + 1].capital
-        )
+        goes_on = end > start + 1 and parts[start + 1].capital
+        is_month = parts[start].folded in ENGLISH_MONTHS and not goes_on
         if not is_month:
             yield start, end
         start = start + 1 if is_month else end

@@ -62,9 +62,8 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> list[Range]:
     for first, last in blocks(text, start, end):
         if not is_row(text[first:last]):
             for stop in _STOP.finditer(text, first, last):
-                if stop[0][0] != "." or not _ABBREVIATION.search(
-                    text[max(first, stop.start() - 9) : stop.start()]
-                ):
+                before = text[max(first, stop.start() - 9) : stop.start()]
+                if stop[0][0] != "." or not _ABBREVIATION.search(before):
                     found += _cut(text, first, stop.end())
                     first = stop.end()
         found += _cut(text, first, last)
