@@ -42,7 +42,8 @@ def pack(fact: Statement) -> list[Any]:
 
 
 def _unpack(packed: Sequence[Any]) -> Statement:
-    return Statement(**dict(zip(_PACKED, [*packed[:-1], Kind(packed[-1])], strict=True)))
+    fields = dict(zip(_PACKED, packed, strict=True))
+    return Statement(kind=Kind(fields.pop("kind")), **fields)
 
 
 def scored(row: Row) -> Row:

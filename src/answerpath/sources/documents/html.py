@@ -31,7 +31,7 @@ def read_html(text: str, id: str) -> Document:
         return Document(id, "")
     title = root.findtext(".//title") or ""
     for element in [element for element in root.iterdescendants() if _is_unseen(element)]:
-        element.clear(keep_tail=True)
+        element.clear(keep_tail=True)  # type: ignore[call-arg]  # the stubs lack it
         element.tag = "span"
     reader = _Reader()
     reader.visit(root, 0)

@@ -42,8 +42,8 @@ class _Graph:
         elif tag == "graph":
             self._directed, properties = attributes.get("edgedefault") != "undirected", {}
         elif tag in ("node", "edge"):
-            own = {name: attributes[name] for name in ("label", "labels") if name in attributes}
-            properties = {**self._defaults[tag], **own}
+            own = ((name, attributes[name]) for name in ("label", "labels") if name in attributes)
+            properties = self._defaults[tag] | dict(own)
             ends = [attributes.get(name, "") for name in (("id",) if tag == "node" else ("source", "target"))]
             if not all(ends):
                 lacks = "id" if tag == "node" else "source or no target"
