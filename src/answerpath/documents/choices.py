@@ -1,12 +1,11 @@
 """Questions that offer a choice: "Which film has the older director, Heat or Up?"."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from answerpath.documents.chains import sentence_quote
-from answerpath.documents.claims import support
+from answerpath.documents.claims import Support, support
 from answerpath.documents.findings import Finding, Outcome
 from answerpath.documents.inquiry import Inquiry, Subject
 from answerpath.documents.measures import Measure, measure_in, measured
@@ -46,6 +45,15 @@ def subjects_of(inquiry: Inquiry, sides: list[str], frame: str) -> tuple[list[st
     return names, subjects
 
 
+def supports(inquiry: Inquiry, subject: Subject, claim: str, *, opening: bool) -> Iterator[Support]:
+    """From each sentence about the subject. With `opening`, its own passage's first counts in them all."""
+    for passage in dict.fromkeys(filter(None, [subject.passage, *inquiry.root.passages])):
+        for number in range(len(passage.sentences)):
+            if subject.is_topic_of(passage, number):
+                given = passage.sentence(0) if opening and passage is subject.passage else ""
+                yield support(inquiry.searcher.encoder, claim, passage, number, given)
+
+
 def choose(inquiry: Inquiry) -> Outcome | None:
     """The side that the text bears out. None if no choice is offered, or the text does not settle it."""
     masked = inquiry.wording.masked
@@ -57,9 +65,10 @@ def choose(inquiry: Inquiry) -> Outcome | None:
     if found is None:
         return None
     names, subjects = found
-    if (measure := measure_in(frame)) and (finding := _by_measure(inquiry, names, subjects, measure)):
-        return Outcome.of("choice", finding)
-    finding = None if measure else _by_claim(inquiry, names, subjects, frame)
+    if measure := measure_in(frame):
+        finding = _by_measure(inquiry, names, subjects, measure)
+    else:
+        finding = _by_claim(inquiry, names, subjects, frame)
     return Outcome.of("choice", finding) if finding else None
 
 
@@ -72,18 +81,14 @@ def offered(inquiry: Inquiry) -> list[str] | None:
     offer = _offer(masked)
     if offer is None or (offer.re is not _EITHER and not measure_in(masked)):
         return None
-    return (
-        [] if measure_in(masked) else [inquiry.wording.written(mark) for mark in re.findall(NAME, offer[0])]
-    )
+    return [] if measure_in(masked) else list(map(inquiry.wording.written, re.findall(NAME, offer[0])))
 
 
 def _offer(masked: str) -> re.Match[str] | None:
     offer = _EITHER.search(masked) or _AMONG.search(masked) or _PLAIN.search(masked)
     if offer is None or re.search(r"\beither\b|^(?:when|where|how|why)\b", masked):
         return None
-    is_set_apart = (
-        offer.start() == 0 or offer.end() == len(masked) or masked[offer.end()] == "," or offer.start() < 12
-    )
+    is_set_apart = offer.start() < 12 or offer.end() == len(masked) or masked[offer.end()] == ","
     asks_which = offer.re is not _AMONG or re.search(r"\b(?:which|who)\b", masked)
     return offer if is_set_apart and asks_which else None
 
@@ -103,24 +108,16 @@ def _by_measure(
         return None
     scores = [measure.sign * value for value, _ in values]
     tied = scores.count(max(scores)) > 1
-    return Finding(names[scores.index(max(scores))], 0.5 if tied else 1).after(
-        *(finding for _, finding in values)
-    )
+    winner = Finding(names[scores.index(max(scores))], 0.5 if tied else 1)
+    return winner.after(*(finding for _, finding in values))
 
 
 def _by_claim(inquiry: Inquiry, names: list[str], subjects: list[Subject], frame: str) -> Finding | None:
-    claim = inquiry.wording.written(
-        re.sub(rf"^\W*(?:which|what)(?: {WORD}){{1,3}}? (?=is|was|has|had)", "", frame)
-    )
+    masked = re.sub(rf"^\W*(?:which|what)(?: {WORD}){{1,3}}? (?=is|was|has|had)", "", frame)
+    claim = inquiry.wording.written(masked)
     best = []
     for subject in subjects:
-        passages = dict.fromkeys(filter(None, [subject.passage, *inquiry.root.passages]))
-        found = [
-            support(inquiry.searcher.encoder, claim, passage, number)
-            for passage in passages
-            for number in range(len(passage.sentences))
-            if subject.is_topic_of(passage, number)
-        ]
+        found = supports(inquiry, subject, claim, opening=False)
         best.append(max((s for s in found if not s.denied), key=lambda s: s.share, default=None))
     shares = [found.share if found else 0 for found in best]
     place = shares.index(max(shares))

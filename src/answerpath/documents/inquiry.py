@@ -1,21 +1,12 @@
 """One question being worked on, and the smaller questions that it may put to the text."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from answerpath.documents import chains
 from answerpath.documents.analysis import Analysed
-from answerpath.documents.chains import (
-    Option,
-    SpanReader,
-    Stage,
-    best_hops,
-    read_stage,
-    sentence_quote,
-    speaks_of,
-)
+from answerpath.documents.chains import Option, SpanReader, Stage
 from answerpath.documents.context import Place
 from answerpath.documents.findings import Finding
 from answerpath.documents.search import Searcher
@@ -49,10 +40,10 @@ class Subject:
         """Whether a sentence can be speaking of it."""
         if passage is self.passage:
             return True
-        return passage.row not in self.namesakes and speaks_of(passage, sentence, self.name)
+        return passage.row not in self.namesakes and chains.speaks_of(passage, sentence, self.name)
 
     def found(self, question: str, place: Place, confidence: float) -> Finding:
-        quote = sentence_quote(place.passage, place.sentence)
+        quote = chains.sentence_quote(place.passage, place.sentence)
         return Finding(place.text, confidence, (quote,), ((question, place.text),)).after(*self.trail)
 
 
@@ -101,16 +92,13 @@ class Inquiry:
     def related(self, subject: Subject, noun: str) -> Subject | None:
         """The subject's director, say."""
         stage = self._about(subject, f"{question_word(noun).title()} is the {noun} of {subject.name}?")
-        for hop in best_hops(self.reader, stage, noun):
+        for hop in chains.best_hops(self.reader, stage, noun):
             if subject.is_topic_of(hop.place.passage, hop.place.sentence):
                 trail = (subject.found(stage.question, hop.place, chance(hop.promise / 2)),)
                 row = max(sorted(hop.rows), key=lambda row: self.root.walk.chances.get(row, 0), default=None)
-                own = (
-                    self.subject(hop.place.text)
-                    if row is None
-                    else self._with_passage(hop.place.text, row, list(hop.rows))
-                )
-                return Subject(own.name, own.passage, own.namesakes, trail)
+                name = hop.place.text
+                own = self.subject(name) if row is None else self._with_passage(name, row, list(hop.rows))
+                return replace(own, trail=trail)
         return None
 
     def value(self, subject: Subject, question: str, fits: Callable[[str], object] = bool) -> Finding | None:
@@ -125,7 +113,7 @@ class Inquiry:
 
         options = [
             option
-            for option in read_stage(self.reader, stage)
+            for option in chains.read_stage(self.reader, stage)
             if is_said(option)
             and not option.cut
             and subject.is_topic_of(option.place.passage, option.place.sentence)
@@ -146,9 +134,8 @@ class Inquiry:
 
         def is_namesake(other: Analysed) -> bool:
             title = other.passage.title
-            return (
-                title != own.passage.title and name_key(short_title(title).partition(",")[0]) in own.subjects
-            )
+            key = name_key(short_title(title).partition(",")[0])
+            return title != own.passage.title and key in own.subjects
 
         rivals = others[:_MOST_NAMESAKES] if own.passage.title else []
         return Subject(name, own, frozenset(r for r in rivals if is_namesake(self.searcher.analysed(r))))

@@ -1,7 +1,5 @@
 """The lists that passages hold: tables, list items, and names in a row within a sentence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -87,15 +85,11 @@ def _whole_run(searcher: Searcher, passage: Analysed) -> list[Analysed]:
         ending = earlier.text.rpartition("\n")[2]
         return kind != "text" and (kind == _kind(ending) or ending.endswith(":"))
 
-    run = [passage]
-    while (row := searcher.corpus.following(run[0].row, -1)) is not None and continues(
-        searcher.analysed(row), run[0]
-    ):
-        run.insert(0, searcher.analysed(row))
-    while (row := searcher.corpus.following(run[-1].row)) is not None and continues(
-        run[-1], searcher.analysed(row)
-    ):
-        run.append(searcher.analysed(row))
+    following, analysed, run = searcher.corpus.following, searcher.analysed, [passage]
+    while (row := following(run[0].row, -1)) is not None and continues(analysed(row), run[0]):
+        run.insert(0, analysed(row))
+    while (row := following(run[-1].row)) is not None and continues(run[-1], analysed(row)):
+        run.append(analysed(row))
     return run
 
 
@@ -113,9 +107,8 @@ def _tables(setting: str, rows: list[Quote], before: Quote | None) -> Iterator[L
     """One listing for each column that holds names, since any of them may be what is asked for."""
     header, *body = [row for row in rows if not is_rule(row.quote)] or rows
     columns = tuple(cell.text for cell in cells(header.quote))
-    table = [
-        (tuple(cell.text for cell in cells(row.quote)), row) for row in body if row.quote != header.quote
-    ]
+    body = [row for row in body if row.quote != header.quote]
+    table = [(tuple(cell.text for cell in cells(row.quote)), row) for row in body]
     table = [(row + ("",) * (len(columns) - len(row)), quote) for row, quote in table]
     for index in range(len(columns)):
         values = [row[index] for row, _ in table]

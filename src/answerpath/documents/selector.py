@@ -1,7 +1,5 @@
 """Weighs the possible answers against each other and against "the text does not say"."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -17,14 +15,14 @@ from answerpath.store.passages.words import name_key, terms
 
 _NEEDED = 0.5  # the chance at which a second passage is quoted as part of the proof
 _NEARLY = 0.5  # what an answer gains from one that holds it or that it holds
+_PRONOUNS = ("He", "She", "It", "They", "Its")
 
 
 def probabilities(weights: Weights, features: Floats) -> Floats:
     """Each option's chance, averaged over several small networks. What is left is that of no answer."""
     hidden = np.maximum(np.einsum("of,nhf->noh", features, weights["hidden"]) + weights["bias"][:, None], 0)
-    logits = (
-        np.einsum("noh,nh->no", hidden, weights["out"]) + weights["direct"] @ features.T + weights["shift"]
-    )
+    direct = weights["direct"] @ features.T
+    logits = np.einsum("noh,nh->no", hidden, weights["out"]) + direct + weights["shift"]
     odds = np.exp(np.clip(logits, -40, 40))
     chances: Floats = (odds / (1 + odds.sum(axis=1, keepdims=True))).mean(axis=0)
     return chances
@@ -66,13 +64,7 @@ def _finding(option: Option, chance: float) -> Finding:
     quotes = [sentence_quote(hop.place.passage, hop.place.sentence) for hop in stage.hops]
     quotes += [] if stage.hops else _leading_to(option)
     start = place.passage.sentences[place.sentence][0]
-    if place.sentence and place.passage.text[start : start + 6].split(" ")[0] in (
-        "He",
-        "She",
-        "It",
-        "They",
-        "Its",
-    ):
+    if place.sentence and place.passage.text[start : start + 6].split(" ")[0] in _PRONOUNS:
         quotes.append(sentence_quote(place.passage, _antecedent(option)))
     quotes.append(sentence_quote(place.passage, place.sentence))
     steps = [*((hop.question, hop.place.text) for hop in stage.hops), (stage.question, place.text)]
@@ -93,11 +85,9 @@ def _leading_to(option: Option) -> list[Quote]:
     for passage in stage.passages[:3]:
         if passage is own or stage.walk.chances.get(passage.row, 0) >= _NEEDED:
             naming = own.subject_terms | set(terms(option.place.text)) if passage is not own else frozenset()
+            size, subject = len(naming) or 1, passage.subject_terms
             gains = [
-                (
-                    stage.query.share((stems | passage.subject_terms) - covered),
-                    len(stems & naming) / (len(naming) or 1),
-                )
+                (stage.query.share((stems | subject) - covered), len(stems & naming) / size)
                 for stems in passage.sentence_terms
             ]
             best = max(range(len(gains)), key=lambda n: sum(gains[n]))

@@ -1,10 +1,9 @@
 """The members of a set that a question describes: "the five longest rivers of Tarn"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from answerpath.documents.analysis import Query
 from answerpath.documents.findings import Finding
@@ -72,11 +71,8 @@ def members(inquiry: Inquiry, masked: str, limit: int | None = None) -> Members 
         entries = _ranked(inquiry, replace(listing, entries=tuple(entries)), masked, proofs)
     if not entries:
         return None
-    entries = (
-        list({entry.name: entry for entry in reversed(entries)}.values())[::-1]
-        if limit is None
-        else entries[:limit]
-    )
+    named = {entry.name: entry for entry in reversed(entries)}
+    entries = list(named.values())[::-1] if limit is None else entries[:limit]
     step = (description[:1].upper() + description[1:], ", ".join(entry.name for entry in entries))
     lead = (listing.introduction,) if listing.introduction else ()
     sure = share * (0.85 if listing.inline else 0.95)
@@ -98,11 +94,8 @@ def _fit(listing: Listing, names: list[str], nouns: str, description: str) -> tu
         elif not set(terms(name)) <= said:
             return 0, 0, listing
     wanted = [term for term in dict.fromkeys(terms(nouns)) if term not in _FILLER]
-    head = (
-        wanted[:1]
-        if len(wanted) < 2
-        else terms(re.split(r" (?:in|of|that|which|on|from|at|,) ", nouns.strip())[0])[-1:]
-    )
+    opening = re.split(r" (?:in|of|that|which|on|from|at|,) ", nouns.strip())[0]
+    head = wanted[:1] if len(wanted) < 2 else terms(opening)[-1:]
     held = 0
     for term in wanted:
         holders = [e for e in entries if term in terms(" ".join(c for c in e.cells if c != e.name))]
@@ -131,31 +124,24 @@ def _whole_names(text: str) -> set[int]:
 def _column(listing: Listing, nouns: tuple[str, ...]) -> Callable[[Entry], float | None] | None:
     """Reads each entry's amount of this kind; with no nouns, its date."""
 
-    def reader(index: int) -> Callable[[Entry], float | None]:
-        def read(entry: Entry) -> float | None:
-            cell = entry.cells[index]
-            return (amount.amount if (amount := quantity(cell)) else None) if nouns else date_value(cell)
-
-        return read
+    def read(index: int, entry: Entry) -> float | None:
+        cell = entry.cells[index]
+        return (amount.amount if (amount := quantity(cell)) else None) if nouns else date_value(cell)
 
     usable = [
         index
         for index in range(len(listing.columns) or 1)
         if not listing.columns
         or (index != listing.key and not _RANK_COLUMN.fullmatch(listing.columns[index]))
-        if 2 * sum(reader(index)(entry) is not None for entry in listing.entries) > len(listing.entries)
+        if 2 * sum(read(index, entry) is not None for entry in listing.entries) > len(listing.entries)
     ]
     for noun in nouns or ("date", "year"):
         for index in usable:
-            label = (
-                listing.columns[index]
-                if listing.columns
-                else f"{listing.setting} {listing.entries[0].cells[0]}"
-            )
-            if set(terms(noun)) <= set(terms(label)):
-                return reader(index)
+            labels = listing.columns or [f"{listing.setting} {listing.entries[0].cells[0]}"]
+            if set(terms(noun)) <= set(terms(labels[index])):
+                return partial(read, index)
     is_vague = len(nouns) != 1  # "largest" may mean any amount, and "by area" only one
-    return reader(usable[0]) if usable and is_vague and (len(usable) == 1 or not nouns) else None
+    return partial(read, usable[0]) if usable and is_vague and (len(usable) == 1 or not nouns) else None
 
 
 def _within_bounds(listing: Listing, masked: str) -> list[Entry]:
@@ -190,9 +176,8 @@ def _ranked(
         return entries if by_place[1] == "first" else entries[::-1]
     ranking = re.search(RANKING, masked)
     said = set(terms(listing.setting))
-    if (ranking and ranking[0] in listing.setting.lower()) or any(
-        set(terms(f"{n}")) <= said for n in measure.nouns
-    ):
+    names_measure = any(set(terms(noun)) <= said for noun in measure.nouns)
+    if names_measure or (ranking and ranking[0] in listing.setting.lower()):
         own = measure_in(listing.setting.lower())
         return entries[::-1] if (own.sign if own else 1) != measure.sign else entries
     setting = frozenset(terms(inquiry.wording.written(masked)))
@@ -200,5 +185,5 @@ def _ranked(
     if found is None:
         return []
     proofs |= {entry: (finding,) for entry, (_, finding) in zip(entries, found, strict=True)}
-    order = sorted(range(len(entries)), key=lambda index: -measure.sign * found[index][0])
-    return [entries[index] for index in order]
+    values = {entry: value for entry, (value, _) in zip(entries, found, strict=True)}
+    return sorted(entries, key=lambda entry: -measure.sign * values[entry])

@@ -1,13 +1,11 @@
 """Yes and no. A "no" quotes what holds instead; where the text is silent there is no verdict."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from answerpath.documents.chains import sentence_quote
-from answerpath.documents.choices import SIDE, subjects_of
+from answerpath.documents.choices import SIDE, subjects_of, supports
 from answerpath.documents.claims import Support, claim_words, support
 from answerpath.documents.context import Place
 from answerpath.documents.findings import Finding, Outcome
@@ -25,6 +23,7 @@ _THAN = re.compile(rf"({SIDE})(.*\b(?:than|before|after)) ({SIDE})$")
 _SAME = re.compile(rf"\b(?:same|different) (?:{NAME} )?(?:(?:type|kind) of )?({WORD}(?: of {WORD}| {WORD})?)")
 _LAST_VALUE = re.compile(rf" (?:(?:the|an?) )?({NAME}|[$€£]?\d[\d,.]*(?: {WORD})?|{WORD})$")
 _MUTUAL = re.compile(r"\b(?:border|marr|meet|met|adjoin|merge|partner|neighbo|work with|play)")
+_LEANS = re.compile(r"He|She|It|They|His|Her|Its|Their|The \w+ ")  # on an earlier sentence, for its subject
 _SURE_ENOUGH = 0.45  # of an answer that contradicts a claim
 
 
@@ -36,14 +35,13 @@ def is_yes_or_no(masked: str) -> bool:
 
 def judge(inquiry: Inquiry) -> Outcome | None:
     masked = _AUXILIARY.sub("", inquiry.wording.masked, count=1).removesuffix(" or not")
+    verdict: Finding | None
     if (than := _THAN.match(masked)) and (measure := measure_in(than[2])):
         found = subjects_of(inquiry, [than[1], than[3]], than[2])
         values = measured(inquiry, found[1], measure) if found else None
-        verdict = (
-            _verdict(measure.sign * (values[0][0] - values[1][0]) > 0, *(f for _, f in values))
-            if values
-            else None
-        )
+        if not values:
+            return None
+        verdict = _verdict(measure.sign * (values[0][0] - values[1][0]) > 0, *(f for _, f in values))
     elif both := _BOTH.match(masked):
         verdict = _of_both(inquiry, [both[1], both[2]], masked[: both.start(1)] + masked[both.end() :])
     elif alike := re.fullmatch(rf"({SIDE})(.*\b(?:same|different) .*) (?:as|than|from) ({SIDE})", masked):
@@ -71,30 +69,14 @@ def _of_both(inquiry: Inquiry, sides: list[str], frame: str) -> Finding | None:
             return replace(verdict, text="yes" if verdict.text == "no" else "no")
         return verdict
     claim = inquiry.wording.written(frame)
-    best = [_best_support(inquiry, subject, claim) for subject in found[1]]
-    supports = [each for each in best if each]
-    if len(supports) < 2 or not any(each.share >= 0.5 for each in supports):
+    each_one = (supports(inquiry, subject, claim, opening=True) for subject in found[1])
+    best = [one for some in each_one if (one := max(some, key=lambda each: each.share, default=None))]
+    if len(best) < 2 or not any(each.share >= 0.5 for each in best):
         return None
-    borne_out = [each.share > 0.6 and not each.denied for each in supports]
+    borne_out = [each.share > 0.6 and not each.denied for each in best]
     holds = any(borne_out) if "either" in frame else all(borne_out)
-    grounds = [*(step for subject in found[1] for step in subject.trail), *map(_ground, supports)]
+    grounds = [*(step for subject in found[1] for step in subject.trail), *map(_ground, best)]
     return _verdict(holds, *grounds, confidence=0.92 if holds else 0.65)
-
-
-def _best_support(inquiry: Inquiry, subject: Subject, claim: str) -> Support | None:
-    found = [
-        support(
-            inquiry.searcher.encoder,
-            claim,
-            passage,
-            number,
-            passage.text[slice(*passage.sentences[0])] * (passage is subject.passage),
-        )
-        for passage in dict.fromkeys(filter(None, [subject.passage, *inquiry.root.passages]))
-        for number in range(len(passage.sentences))
-        if subject.is_topic_of(passage, number)
-    ]
-    return max(found, key=lambda each: each.share, default=None)
 
 
 def _alike(inquiry: Inquiry, subjects: list[Subject], noun: str) -> Finding | None:
@@ -125,12 +107,8 @@ def _of_claim(inquiry: Inquiry, masked: str) -> Finding | None:
     for passage in inquiry.root.passages:
         names = " ".join(name for pair in aliases(passage.text) for name in pair)
         for number, (start, _) in enumerate(passage.sentences):
-            leans = number and re.match(
-                r"(?:He|She|It|They|His|Her|Its|Their|The \w+ )", passage.text[start:]
-            )
-            given = " ".join(
-                name for name in inquiry.wording.names[:1] if leans and name in passage.text[:start]
-            )
+            leans = number and _LEANS.match(passage.text, start)
+            given = " ".join(n for n in inquiry.wording.names[:1] if leans and n in passage.text[:start])
             found.append(support(encoder, claim, passage, number, f"{given} {names}"))
     best = max(found, key=lambda each: each.share, default=None)
     if best and best.share == 1:
@@ -147,17 +125,13 @@ def _of_claim(inquiry: Inquiry, masked: str) -> Finding | None:
 def _matches(claimed: str, found: str) -> bool | None:
     """Whether what the text says is what was claimed; None if they are not even the same kind of thing."""
     ours, theirs = {word.term for word in claim_words(claimed)}, set(terms(found))
-    if (
-        ours <= theirs
-        or (theirs <= ours and not quantity(claimed))
-        or set(nations(claimed)) & set(nations(found))
-    ):
+    amount, other, is_date = quantity(claimed), quantity(found), bool(date_value(found))
+    if ours <= theirs or (theirs <= ours and not amount) or set(nations(claimed)) & set(nations(found)):
         return True
-    if (quantity(claimed) is None) != (quantity(found) is None) or (
-        claimed[:1].isupper() != (found != found.lower()) and not date_value(found)
-    ):
+    differs_in_case = claimed[:1].isupper() != (found != found.lower())
+    if (amount is None) != (other is None) or (differs_in_case and not is_date):
         return None
-    return quantity(claimed) is not None and quantity(claimed) == quantity(found) and not date_value(found)
+    return amount is not None and amount == other and not is_date
 
 
 def _open_forms(inquiry: Inquiry) -> Iterator[tuple[str, str]]:

@@ -37,9 +37,8 @@ def read_facts(job: Job) -> Answer:
 
 
 def read_source(job: Job) -> Answer:
-    return _read(
-        job, Shown(passages=passages_of(job, walk_from_names(job), job.budget.passages or _PASSAGES))
-    )
+    passages = passages_of(job, walk_from_names(job), job.budget.passages or _PASSAGES)
+    return _read(job, Shown(passages=passages))
 
 
 def rag(job: Job, steps: int = 1) -> Answer:
@@ -68,9 +67,8 @@ def _read(job: Job, shown: Shown, steps: int = 1) -> Answer:
     """Have the model read. Before the last step it may search instead of answering."""
     model = job.chat("read")
     if not shown.facts and not shown.passages:
-        return job.unless_planned(
-            job.refusal("Nothing in the data bears on the question, so no model read it.")
-        )
+        refusal = job.refusal("Nothing in the data bears on the question, so no model read it.")
+        return job.unless_planned(refusal)
     searched: list[str] = []
     while True:
         steps -= 1
@@ -127,11 +125,9 @@ def _answer(job: Job, checked: Checked, searched: Sequence[str]) -> Answer:
     rows: list[list[str | None]] = [[one.item, one.evidence.answer] for one in supported if one.item]
     by_answer: dict[str, Supported] = {}
     for one in supported:
-        earlier = by_answer.setdefault(one.evidence.answer, one)
-        earlier.evidence.facts.extend([it for it in one.evidence.facts if it not in earlier.evidence.facts])
-        earlier.evidence.quotes.extend(
-            [it for it in one.evidence.quotes if it not in earlier.evidence.quotes]
-        )
+        earlier = by_answer.setdefault(one.evidence.answer, one).evidence
+        earlier.facts.extend([fact for fact in one.evidence.facts if fact not in earlier.facts])
+        earlier.quotes.extend([quote for quote in one.evidence.quotes if quote not in earlier.quotes])
     return Answer(
         question=job.question,
         status="answered",

@@ -46,10 +46,9 @@ def execute(
                     if progress:
                         progress(len(rows), len(trials))
         finally:
-            versions = {model: set[str]() for model in manifest["models"]}
-            for row in rows.values():
-                versions[row["model"]].update(filter(None, [row["model_version"]]))
-            manifest = manifest | {"model_versions": {m: sorted(named) for m, named in versions.items()}}
+            seen = {(row["model"], row["model_version"]) for row in rows.values() if row["model_version"]}
+            versions = {model: sorted(v for m, v in seen if m == model) for model in manifest["models"]}
+            manifest = manifest | {"model_versions": versions}
             _replace(folder / MANIFEST, [json.dumps(manifest, indent=1), "\n"])
         _write_rows(folder, (rows[trial.key] for trial in trials))
 
@@ -63,9 +62,8 @@ def finished(folder: Path, manifest: dict[str, Any], trials: Sequence[Trial]) ->
     earlier, rows = read_run(folder)
     changed = [name.removesuffix("_sha256") for name in _SAME if earlier.get(name) != manifest[name]]
     changed += ["models"] if not set(earlier["models"]) <= set(manifest["models"]) else []
-    changed += (
-        ["limit"] if (manifest["limit"] or float("inf")) < (earlier["limit"] or earlier["questions"]) else []
-    )
+    if manifest["limit"] and manifest["limit"] < (earlier["limit"] or earlier["questions"]):
+        changed.append("limit")
     if changed:
         raise InputError(
             f"holds a run that differs in its {' and '.join(changed)}. A run can be resumed, or given more "

@@ -10,9 +10,7 @@ from answerpath.sources.documents.outline import Page
 
 Element = etree._Element
 
-_UNSEEN = frozenset(
-    {"head", "title", "script", "style", "template", "noscript", "svg", "nav", "select", "iframe"}
-)
+_UNSEEN = frozenset("head title script style template noscript svg nav select iframe".split())  # noqa: SIM905
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
     footer form h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
@@ -33,9 +31,7 @@ def read_html(text: str, id: str) -> Document:
         return Document(id, "")
     title = root.findtext(".//title") or ""
     for element in [element for element in root.iterdescendants() if _is_unseen(element)]:
-        tail = element.tail
-        element.clear()
-        element.tail = tail
+        element.clear(keep_tail=True)  # type: ignore[call-arg]  # the stubs lack it
         element.tag = "span"
     reader = _Reader()
     reader.visit(root, 0)
@@ -44,12 +40,10 @@ def read_html(text: str, id: str) -> Document:
 
 
 def _is_unseen(element: Element) -> bool:
+    if element.tag in _UNSEEN or element.get("role") == "navigation":
+        return True
     hidden = "hidden" in element.attrib or _HIDDEN_STYLE.search(element.get("style", ""))
-    return (
-        element.tag in _UNSEEN
-        or element.get("role") == "navigation"
-        or bool(hidden and element.tag != "body")
-    )
+    return bool(hidden and element.tag != "body")
 
 
 def _flat(element: Element) -> str:

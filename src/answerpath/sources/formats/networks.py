@@ -16,18 +16,7 @@ from answerpath.sources.tables.triples import qualifiers_of
 from answerpath.sources.vocabulary import NAME_WORDS, relation_for, singular, words
 
 _TYPE_WORDS = ("labels", "label v", "type", "node type", "entity type")
-_RELATION_WORDS = (
-    "relation",
-    "predicate",
-    "relationship",
-    "label",
-    "label e",
-    "type",
-    "rel",
-    "edge type",
-    "name",
-    "key",
-)
+_RELATION_WORDS = "relation,predicate,relationship,label,label e,type,rel,edge type,name,key".split(",")  # noqa: SIM905
 _EDGE_LISTS = ("edges", "links", "relationships")
 _UNNAMED_RELATION = "linked_to"
 _COUNTED = re.compile(r"n?\d+(?:::n\d+)*")  # the ids that every file gives its nodes
@@ -60,9 +49,8 @@ def node_facts(
     numbers: Collection[str] = (),
 ) -> Iterator[pa.RecordBatch]:
     """`key` is the property that holds the id as written, and `scope` what was put before that in `ids`."""
-    nouns = sorted(
-        {singular(words(t)) for cell in types.unique().to_pylist() for t in cell.split(LIST_MARK)} - {""}
-    )
+    written_types = (name for cell in types.unique().to_pylist() for name in cell.split(LIST_MARK))
+    nouns = sorted({singular(words(name)) for name in written_types} - {""})
     wanted = [reading.options.name_column] if reading.options.name_column else NAME_WORDS
     naming = [name for word in wanted for name in properties if words(name) == words(word)]
     naming += [
@@ -80,9 +68,8 @@ def node_facts(
         properties[name] = pc.if_else(unnamed, "", properties[name])
     yield writer.names(names)
     written = pc.replace_substring(ids, scope, "", max_replacements=1) if scope else ids
-    yield writer.names(
-        pc.if_else(pc.and_(pc.equal(names, ""), pc.not_equal(written, ids)), written, ""), NO_LANGUAGE
-    )
+    by_id = pc.and_(pc.equal(names, ""), pc.not_equal(written, ids))
+    yield writer.names(pc.if_else(by_id, written, ""), NO_LANGUAGE)
     yield writer.types(types)
     for name, cells in properties.items():
         if name == key:
@@ -120,19 +107,14 @@ def read_network(
         types = _take(columns, _TYPE_WORDS)
         if types is None and any(words(name) in ("name", "title") for name in columns):
             labels = next((cells for name, cells in columns.items() if words(name) == "label"), None)
-            types = (
-                _take(columns, ["label"])
-                if labels is not None and len(labels.unique()) < len(labels)
-                else None
-            )
+            if labels is not None and len(labels.unique()) < len(labels):
+                types = _take(columns, ["label"])
         types = pa.repeat(reading.options.type or "", len(nodes)) if types is None else types
         types = pc.if_else(pc.starts_with(types, ":"), pc.replace_substring(types, ":", LIST_MARK), types)
         grid = Grid(reading.stem, [], iter(()), decimal="point")
         yield from node_facts(grid, Chunk([own], _lines(nodes)), own, types, columns, reading, scope=scope)
-    edges = [
-        *edges,
-        *(e._replace(start=e.end, end=e.start) for e in edges if not e.directed and e.start != e.end),
-    ]
+    back = [e._replace(start=e.end, end=e.start) for e in edges if not e.directed and e.start != e.end]
+    edges = [*edges, *back]
     if edges:
         columns = _columns(edges)
         if "key" in columns and pc.all(pc.utf8_is_digit(columns["key"])).as_py():
@@ -150,10 +132,14 @@ def read_network(
         )
 
 
+def _edge_list(value: dict[str, Any]) -> list[Any] | None:
+    return next((value[name] for name in _EDGE_LISTS if isinstance(value.get(name), list)), None)
+
+
 def is_node_link(value: object) -> bool:
     if not isinstance(value, dict) or not isinstance(value.get("nodes"), list):
         return False
-    edges = next((value[name] for name in _EDGE_LISTS if isinstance(value.get(name), list)), None)
+    edges = _edge_list(value)
     return edges is not None and all(isinstance(item, dict) for item in (*edges, *value["nodes"]))
 
 
@@ -187,9 +173,8 @@ def read_apoc(records: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[
             node(record, line)
         else:
             ends = node(record["start"], line), node(record["end"], line)
-            edges.append(
-                EdgeRecord(*ends, {**properties(record), "relation": record.get("label")}, line=line)
-            )
+            own = {**properties(record), "relation": record.get("label")}
+            edges.append(EdgeRecord(*ends, own, line=line))
     return read_network(list(nodes.values()), edges, reading)
 
 
@@ -197,19 +182,14 @@ def read_node_link(value: dict[str, Any], reading: Reading) -> Iterator[pa.Recor
     """The JSON that NetworkX, D3 and Cytoscape write. Edges are directed unless it says that they are not."""
 
     def flat(item: dict[str, Any]) -> dict[str, Any]:
-        inner = [
-            item.pop(name)
-            for name in ("data", "properties", "attributes")
-            if isinstance(item.get(name), dict)
-        ]
+        wrappers = ("data", "properties", "attributes")
+        inner = [item.pop(name) for name in wrappers if isinstance(item.get(name), dict)]
         return {name: cell for fields in (item, *inner) for name, cell in fields.items()}
 
     def pop(item: dict[str, Any], *names: str) -> str:
         return next((cell_text(item.pop(name)) for name in names if name in item), "")
 
-    listed = [
-        flat(edge) for edge in next(value[name] for name in _EDGE_LISTS if isinstance(value.get(name), list))
-    ]
+    listed = list(map(flat, _edge_list(value) or ()))
     by_position = all(type(edge.get("source")) is int for edge in listed)
     nodes, edges = [], []
     for position, node in enumerate(map(flat, value["nodes"])):

@@ -86,9 +86,8 @@ class Dictionary:
         result, pieces, count = np.empty(len(every_part), np.int32), [known], len(known)
         with ThreadPoolExecutor(min(pa.cpu_count(), _THREADS)) as pool:
             for positions, numbers, old, new in pool.map(number, range(_PARTS)):
-                result[positions] = np.append(old, np.arange(count, count + len(new), dtype=np.int32))[
-                    numbers
-                ]
+                renumbered = np.append(old, np.arange(count, count + len(new), dtype=np.int32))
+                result[positions] = renumbered[numbers]
                 pieces.append(new)
                 count += len(new)
         self.strings = pa.concat_arrays(pieces)
@@ -97,9 +96,8 @@ class Dictionary:
 
 def _numbered(known: pa.Array, columns: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
     encoded = pc.dictionary_encode(pa.chunked_array([known, *columns], pa.large_binary()))
-    numbers = [
-        to_numbers(chunk.indices, np.int32, -1) for chunk in encoded.slice(len(known)).chunks if len(chunk)
-    ]
+    chunks = encoded.slice(len(known)).chunks
+    numbers = [to_numbers(chunk.indices, np.int32, -1) for chunk in chunks if len(chunk)]
     return joined(numbers), encoded.chunks[-1].dictionary if numbers else known
 
 
@@ -132,12 +130,11 @@ class FactEncoder:
         self.rows = 0
         self.nodes = Dictionary()
         self.dictionaries = {name: Dictionary() for name in ("relation", *NOTES)}
-        self._waiting: dict[str, list[pa.Array]] = {
-            name: [] for name in ("subject", "object", *self.dictionaries)
-        }
+        names = ("subject", "object", *self.dictionaries)
+        self._waiting: dict[str, list[pa.Array]] = {name: [] for name in names}
         self._waiting_bytes = 0
         self._encoded_rows = 0
-        self._pieces: dict[str, list[tuple[int, Ints]]] = {name: [] for name in (*self._waiting, "line")}
+        self._pieces: dict[str, list[tuple[int, Ints]]] = {name: [] for name in (*names, "line")}
         self._note_rows: dict[str, list[int]] = {name: [] for name in NOTES}
 
     @property
@@ -156,9 +153,8 @@ class FactEncoder:
             self._waiting_bytes += column.nbytes
         if batch["line"].null_count < batch.num_rows:
             lines = to_numbers(batch["line"], np.int64, -1)
-            self._pieces["line"].append(
-                (self.rows, lines.astype(np.int32 if lines.max() < 2**31 else np.int64))
-            )
+            lines = lines.astype(np.int32 if lines.max() < 2**31 else np.int64)
+            self._pieces["line"].append((self.rows, lines))
         self.rows += batch.num_rows
         if self._waiting_bytes > WAITING_BYTES:
             self._encode_waiting()
