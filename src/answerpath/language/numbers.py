@@ -38,6 +38,7 @@ _NUMERAL = re.compile(
 )
 _PLAIN = str.maketrans("\u00a0\u202f\u2009’−–٫٬．，", "   '--.,.,")
 _LONGEST = 60
+_TIME = re.compile(r"(?P<digits>\d{1,3}(?::[0-5]\d){0,2}(?:\.\d+)?)(?![\d:])(?: ?(?P<half>[apAP])\.?[mM]\b)?")
 _SCALED = re.compile(rf"(?P<amount>.*\d) ?(?P<scale>{'|'.join(SCALES)})", re.IGNORECASE)
 _IN_TEXT = (  # compiled when first used
     rf"(?<![\w.])(?:(?P<sign>-?)(?:(?P<currency>{CURRENCY})(?:(?<=\w) )?(?P<late>-?))?"
@@ -178,6 +179,18 @@ def read_count(text: str) -> int | None:
     """The same, if it is a whole number that is not negative."""
     amount = read_amount(text)
     return int(amount.value) if amount and amount.value >= 0 and amount.value == int(amount.value) else None
+
+
+def read_seconds(text: str) -> Decimal | None:
+    """The time that a text starts with: `6:47.5` and `2:08:15` on a stopwatch, `7:30 pm` since midnight."""
+    if not (found := _TIME.match(text.strip())):
+        return None
+    parts = [Decimal(part) for part in found["digits"].split(":")]
+    if half := found["half"]:
+        parts = [parts[0] % 12 + 12 * (half.lower() == "p"), *parts[1:], Decimal(0), Decimal(0)][:3]
+    elif len(parts) == 1:
+        return None
+    return sum((part * 60**place for place, part in enumerate(reversed(parts))), Decimal(0))
 
 
 def rewrite_numbers(text: str, write: Callable[[Decimal], str] = number_key) -> str:

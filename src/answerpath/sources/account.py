@@ -29,7 +29,9 @@ def name_headings(readings: Iterable[Account]) -> dict[str, str | tuple[str, ...
     parts = [part for reading in readings for part in reading.get("parts", ())]
     tables = [part for part in parts if part["shape"] in ("table", "rows")]
     joining = {part["relation"]: tuple(part["ends"]) for part in parts if tables and part.get("why") == JOINS}
-    return joining | {part["type"]: None if " + " in (part["name"] or "") else part["name"] for part in tables}
+    return joining | {
+        part["type"]: None if " + " in (part["name"] or "") else part["name"] for part in tables
+    }
 
 
 def only_tables(readings: Sequence[Account]) -> bool:

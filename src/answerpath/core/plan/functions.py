@@ -42,6 +42,7 @@ FUNCTIONS = {
     "months_between": Definition("whole months from {} to {}", (DATES, DATES)),
     "length": Definition("length of {}", (ANY,)),
     "number": Definition("number in {}", (_WRITTEN,)),
+    "seconds": Definition("seconds in {}", (_WRITTEN,)),
     "either": Definition("{} or else {}", (ANY, ANY), ANY),
 }
 

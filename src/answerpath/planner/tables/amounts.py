@@ -17,6 +17,7 @@ _TEMPERATURES: dict[tuple[str, str], _Steps] = {
     ("celsius", "fahrenheit"): (("*", 9), ("/", 5), ("+", 32)),
     ("fahrenheit", "celsius"): (("-", 32), ("*", 5), ("/", 9)),
 }
+_PHYSICAL = ("length", "area", "volume", "mass", "energy", "speed")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b", re.IGNORECASE)
 
 
@@ -39,8 +40,13 @@ def amount_for(operand: Operand, text: str, cells: Iterable[str] = ()) -> Consta
         return None
     value, unit, rest = found
     own, heading = read_unit(operand.unit), fold(operand.heading).split()
-    if rest.lower() in SCALES and not (own and unit and own.dimension == unit.dimension):  # `2.5m`
+    measured = {one.dimension for one in ([own] if own else units_told(operand.heading))}
+    is_unit = unit and (unit.dimension in measured or value >= SCALES["thousand"])
+    if rest.lower() in SCALES and not is_unit:  # `2.5m`
         value, unit = value * SCALES[rest.lower()], None
+    is_foreign = unit is None and re.fullmatch("[a-z]+s", rest) and rest[:-1] not in fold(operand.heading)
+    if is_foreign and not measured.isdisjoint(_PHYSICAL):  # `15 gallons` is not 15 litres
+        raise Unresolved(text, operand.heading, reason=f"“{rest}” is no known unit of {operand.heading}.")
     scale = next(
         (SCALES[word] for w in heading if len(word := w.removesuffix("s")) > 2 and word in SCALES), 1
     )

@@ -2,13 +2,14 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
 from answerpath.core.plan import Between, Call, Column, Comparison, Constant, forms
 from answerpath.core.terms import Kind, Term
 from answerpath.language.dates import ENGLISH_MONTHS, find_dates, read_date
+from answerpath.language.numbers import read_seconds
 from answerpath.language.periods import WEEKDAYS, Period, Season, period_of, read_season
 from answerpath.planner.tables.amounts import number, written
 from answerpath.planner.tables.operands import Operand, Resolved
@@ -16,6 +17,8 @@ from answerpath.planner.tables.operands import Operand, Resolved
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt, "<=": operator.le, "=": operator.eq, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+_CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d")
+_HOUR = 3600
 
 
 def against(sign: Comparison, operand: Operand, bound: Constant, said: str = "") -> Resolved:
@@ -52,24 +55,38 @@ def during(sign: Comparison, operand: Operand, period: Period | Season) -> Resol
     return ranged(sign, operand, Constant(Term(first, Kind.DATE)), Constant(Term(last, Kind.DATE)), said)
 
 
-def seconds(text: str) -> Decimal | None:
-    """A length of time as a stopwatch shows it: `6:47`, `1:02.50`, `2:08:15`."""
-    if not re.fullmatch(r"\d{1,3}(?::[0-5]\d){1,2}(?:\.\d+)?", text := text.strip()):
+def seconds_for(text: str, cells: Iterable[str]) -> Decimal | None:
+    """The words as `seconds` reads the cells. `2:20` is hours and minutes if no cell is under an hour."""
+    cells = [cell for cell in cells if read_seconds(cell) is not None]
+    bound, (value, unit, _) = read_seconds(text), written(text) or (0, None, "")
+    on_clock = all(_CLOCK.fullmatch(cell) for cell in cells)  # which is read as minutes and seconds
+    if bound is None:
+        is_time = unit and unit.dimension == "time" and not on_clock
+        return Decimal(value) * unit.factor.numerator / unit.factor.denominator if unit and is_time else None
+    if text[-1].isalpha():
+        return bound / 60 if on_clock else bound
+    in_hours = text.count(":") == 1 and all((read_seconds(cell) or 0) >= _HOUR for cell in cells)
+    return bound * 60 if in_hours and not all(re.fullmatch(r"\d+:[\d.]+", cell) for cell in cells) else bound
+
+
+def days_of_year(sign: Comparison, cells: Mapping[Term, str], period: Period) -> tuple[Term, ...] | None:
+    """The cells that pass, if they are days with no year, in an order that does not run past December."""
+    read = {term: _day_of_year(cell) for term, cell in cells.items()}
+    days = {term: day for term, day in read.items() if day}
+    months = {month for month, _ in days.values()}
+    if 2 * len(days) <= len(cells) or (sign != "=" and {1, 12} <= months and len(months) < 12):
         return None
-    return sum(
-        (Decimal(part) * 60**place for place, part in enumerate(reversed(text.split(":")))), Decimal(0)
+    first, last = ((day.month, day.day) for day in (period.first, period.last))
+    bound = first if sign in ("<", ">=") else last
+    return tuple(
+        t for t, d in days.items() if (first <= d <= last if sign == "=" else _TESTS[sign](d, bound))
     )
 
 
-def timed(sign: Comparison, cells: Mapping[Term, str], text: str) -> tuple[Term, ...] | None:
-    """The cells that pass, if they are mostly such times and the words are one, or minutes or seconds."""
-    times = {term: time for term, cell in cells.items() if (time := seconds(cell)) is not None}
-    bound, (value, unit, _) = seconds(text), written(text) or (0, None, "")
-    if bound is None and unit and unit.symbol in ("s", "min"):
-        bound = Decimal(value) * unit.factor.numerator
-    if bound is None or 2 * len(times) <= len(cells):
-        return None
-    return tuple(term for term, time in times.items() if _TESTS[sign](time, bound))
+def _day_of_year(cell: str) -> tuple[int, int] | None:
+    found = None if re.search(r"\d{4}", cell) else next(iter(find_dates(f"{cell} 2000")), None)  # a leap year
+    day = period_of(found[-1]).first if found and len(found[-1]) >= len("2000-01-01") else None
+    return (day.month, day.day) if day else None
 
 
 def readings(sign: Comparison, cell: str, period: Period | Season) -> Iterator[bool]:

@@ -25,13 +25,22 @@ class Catalog:
     """Safe to share between threads: at worst two work out the same table.
 
     `headings` has the types that came from tables, each with the heading that its rows' names stood under.
-    Without it, every type is a table.
+    Without it, every type is a table. It also has the relations that hold the rows of a link table, each with
+    the ids of its two key columns. Those are shown as the tables that they were.
     """
 
-    def __init__(self, graph: Graph, headings: Mapping[str, str | None] | None = None) -> None:
+    def __init__(
+        self, graph: Graph, headings: Mapping[str, str | tuple[str, ...] | None] | None = None
+    ) -> None:
         self.graph, self._headings = graph, headings
+        self.references: dict[tuple[str, str], list[tuple[ColumnInfo, ColumnInfo, float]]] = {}
         self.signature = GraphSignature(graph)
         self._schema = graph.schema()
+        self._ends = {
+            id: ends
+            for id, ends in (headings or {}).items()
+            if isinstance(ends, tuple) and id in self._schema.relations
+        }
         self._tables: dict[str, TableInfo] = {}
         self._owners: dict[str, tuple[str, ...]] = {}
         self._values: dict[Item, dict[Term, str] | None] = {}
@@ -45,7 +54,7 @@ class Catalog:
         if id not in self._tables:
             if id not in self._names:
                 raise SketchError(f"there is no table {id}")
-            self._tables[id] = self._read(id)
+            self._tables[id] = self._read_edges(id) if id in self._ends else self._read(id)
         return self._tables[id]
 
     def column(self, item: Item) -> ColumnInfo:
@@ -54,10 +63,20 @@ class Catalog:
                 return column
         raise SketchError(f"{item.table} has no column {item.column}")
 
+    def edge_of(self, id: str) -> Edge | None:
+        """The edge whose facts are a link table's rows. Its first column is the edge reversed."""
+        return Edge(id) if id in self._ends else None
+
+    def holders(self, column: ColumnInfo) -> Having | Instances:
+        """What the column's edge leads out of."""
+        if column.item.table in self._ends:
+            return Having(replace(column.edge, qualifier=""))
+        return Instances(column.item.table)
+
     def values(self, column: ColumnInfo) -> dict[Term, str] | None:
         """A column's different values with their names, or None if they are too many to keep."""
         if column.item not in self._values:
-            plan = Plan(Instances(column.item.table), (Follow((column.edge,)),))
+            plan = Plan(self.holders(column), (Follow((column.edge,)),))
             result = self.graph.run([plan], 0)[0] if self.graph.explore([plan])[0].size <= _KEPT else None
             self._values[column.item] = dict(zip(result.terms, result.names, strict=True)) if result else None
         return self._values[column.item]
@@ -70,21 +89,23 @@ class Catalog:
         relations = list(relations)
         new = [relation for relation in dict.fromkeys(relations) if relation not in self._owners]
         for relation, found in zip(new, self._explore([Plan(Having(Edge(r))) for r in new]), strict=True):
-            self._owners[relation] = tuple(id for id in found.types if id in self._names)
+            tables = [relation] if relation in self._ends else filter(self._is_type, found.types)
+            self._owners[relation] = tuple(tables)
         return [self._owners[relation] for relation in relations]
 
     def links_to(self, id: str) -> list[ColumnInfo]:
         """The columns of any table that lead to this one."""
         self.table(id)
-        owners = self.owners(edge.relation for edge in self._inbound[id])
-        tables = map(self.table, sorted({owner for some in owners for owner in some}))
+        owners = self.owners(edge.relation for edge in self._inbound.get(id, ()))
+        tables = map(self.table, sorted({owner for some in owners for owner in some} | self._ends.keys()))
         return [column for table in tables for column in table.columns if column.target == id]
 
     @cached_property
     def _names(self) -> dict[str, str]:
         types = self._schema.types
         if self._headings is not None:
-            return {id: types[id].name for id in self._headings if id in types and types[id].size}
+            names = {id: types[id].name for id in self._headings if id in types and types[id].size}
+            return names | {id: self._schema.relations[id].name for id in self._ends}
         if not self._type_columns:
             return {id: type_.name for id, type_ in types.items()}
         real, *others = self.graph.run(
@@ -99,6 +120,9 @@ class Catalog:
         typing = [id for id, r in self._schema.relations.items() if r.role is Role.TYPE and id != _IS_A]
         found = self._explore([Plan(Having(Edge(relation))) for relation in typing])
         return [r for r, rows in zip(typing, found, strict=True) if rows.edges.get(Edge(_IS_A)) == 1]
+
+    def _is_type(self, id: str) -> bool:
+        return id in self._names and id not in self._ends
 
     def _explore(self, plans: Sequence[Plan]) -> list[Frontier]:
         return self.graph.explore(plans) if plans else []
@@ -118,13 +142,36 @@ class Catalog:
         columns = self._columns(id, frontier, sample)
         self._inbound[id] = tuple(edge for edge in frontier.edges if edge.inverse and not edge.qualifier)
         parents = self._schema.types[id].parents
-        twins = tuple(t for t in frontier.types if t != id and t in self._names and t not in parents)
+        twins = tuple(t for t in frontier.types if t != id and self._is_type(t) and t not in parents)
         heading = (self._headings or {}).get(id)
         arranged = (
-            replace(column, name=heading) if heading and column.is_name and column.name == _NAME else column
+            replace(column, name=heading)
+            if isinstance(heading, str) and column.is_name and column.name == _NAME
+            else column
             for column in self._arranged(columns, facts)
         )
         return TableInfo(id, self._names[id], size, tuple(arranged), twins)
+
+    def _read_edges(self, id: str) -> TableInfo:
+        relation, columns = self._schema.relations[id], []
+        edges = [Edge(id, True), Edge(id), *(Edge(id, qualifier=name) for name in relation.qualifiers)]
+        names = [*self._ends[id], *relation.qualifiers]
+        plans = [Plan(Having(replace(edge, qualifier="")), (Follow((edge,)),)) for edge in edges]
+        profiles = self.graph.profiles(edges)
+        for name, edge, cells, profile in zip(names, edges, self._explore(plans), profiles, strict=True):
+            target = "" if edge.qualifier else self._target(Edge(name), cells)
+            column = ColumnInfo(
+                Item(id, name),
+                name,
+                edge,
+                "link" if target else _KINDS.get(cells.kind, "text"),
+                target,
+                unit=self.signature.unit(edge) if cells.kind is Kind.NUMBER else "",
+                holds=cells.kind,
+                is_full=profile.facts >= relation.facts,
+            )
+            columns.append(column)
+        return TableInfo(id, relation.name, relation.facts, tuple(columns))
 
     def _columns(self, id: str, frontier: Frontier, sample: Plan) -> list[ColumnInfo]:
         edges = [edge for edge in frontier.edges if self._is_column(edge)]
@@ -162,12 +209,12 @@ class Catalog:
     def _is_column(self, edge: Edge) -> bool:
         role = self._schema.relations[edge.relation].role
         typing = role in (Role.TYPE, Role.SUBTYPE) and edge.relation not in self._type_columns
-        return not (edge.inverse or typing or edge.qualifier == _UNIT)
+        return not (edge.inverse or typing or edge.qualifier == _UNIT or edge.relation in self._ends)
 
     def _target(self, edge: Edge, cells: Frontier) -> str:
         """Of tables that hold as many of the cells: the one that the heading names, else the narrowest."""
         types = self._schema.types
-        shares = {id: share for id, share in cells.types.items() if id in self._names}
+        shares = {id: share for id, share in cells.types.items() if self._is_type(id)}
         # A key with no row leads to a stand-in with no type, which has facts as a plain cell has not.
         described = max((share for out, share in cells.edges.items() if not out.inverse), default=0)
         if not shares or max(*shares.values(), described) < _MOSTLY:
@@ -198,7 +245,8 @@ class Catalog:
         }
         labels = [c for c in columns if relations[c.edge.relation].role is Role.LABEL]
         plain = [c for c in columns if c not in labels and cells[c] and not c.many]
-        key = next((c for c in plain if c.is_unique and all(map(_is_id, cells[c]))), None)
+        unique = [c for c in plain if c.is_unique and (c.is_full or c.target != c.item.table)]
+        key = next((c for c in unique if all(map(_is_id, cells[c]))), None)
         named = [c for c in labels if c.edge.relation != _ROW_NAME and not _is_made_up(cells[c], key)]
         columns = [c for c in columns if c in named or c not in labels]
         named = named or _naming([c for c in plain if c.kind == "text"], cells)

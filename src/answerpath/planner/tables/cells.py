@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from answerpath.core.plan import Among, Follow, Instances, Nodes, Plan, Slice, Where
+from answerpath.core.plan import Among, Follow, Nodes, Plan, Slice, Where
 from answerpath.core.terms import Kind, Term
 from answerpath.language.dates import ENGLISH_MONTHS
 from answerpath.language.names import fold, spaced
+from answerpath.language.numbers import read_seconds
 from answerpath.models.encoder import Encoder
 from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.schema import ColumnInfo
@@ -18,6 +19,7 @@ from answerpath.planner.variants import places, singulars
 VARIANT, PART, SLIP, SHORT, SEVERAL, MEANING = 0.9, 0.8, 0.75, 0.7, 0.6, 0.5
 
 _FEW = 30  # values, for an initial or a like meaning to pick one
+_OUTCOMES = 6  # first words, for them to be outcomes: won, lost, drawn
 _ALIKE, _CLEARLY = 0.55, 0.08  # the least cosine of the nearest value, and its lead over the next
 _LOOKED_UP, _SAMPLE = 200, 200
 _MOST = 0.7  # of a column's cells
@@ -72,11 +74,24 @@ class Cells:
             (lambda name: _is_short(_fold(name), phrase, few) or _is_short(phrase, _fold(name), few), SHORT),
             (lambda name: any(_is_slip(phrase, word) for word in _fold(name).split()), SEVERAL),
         ]
-        for test, fit in tests:
+        for place, (test, fit) in enumerate(tests):
+            if place == 1 and (led := self.leading(column, text)):
+                return led
             if found := _those(values, test):
                 return Found(found, fit if len(set(map(_fold, found.values()))) == 1 else min(fit, SEVERAL))
         whole = few and self._catalog.values(column) is not None
         return self._nearest(values, text) if whole and not (column.is_name or column.is_key) else None
+
+    def leading(self, column: ColumnInfo, text: str) -> Found | None:
+        """Where the cells start with one of a few words, those whose word has this stem or initial."""
+        word, values = fold(text), self._catalog.values(column) or {}
+        leads = {term: next(iter(_fold(name).split()), "") for term, name in values.items()}
+        words = {lead for lead in leads.values() if lead.isalpha()}
+        if not word.isalpha() or column.is_name or not 0 < len(words) <= _OUTCOMES:
+            return None
+        alike = {lead for lead in words if _stem(lead) == _stem(word)} or words & {word[0]}
+        found = {term: values[term] for term, lead in leads.items() if lead in alike}
+        return Found(found, SHORT) if found and text[1:].islower() else None
 
     def near(self, column: ColumnInfo, text: str) -> list[str]:
         """A few values to suggest."""
@@ -90,18 +105,21 @@ class Cells:
         if (values := self._catalog.values(column)) is not None:
             return values
         steps = (Where((column.edge,)), Slice("first", _SAMPLE), Follow((column.edge,)))
-        return self._run(Plan(Instances(column.item.table), steps))
+        return self._run(Plan(self._catalog.holders(column), steps))
 
     def hold_numbers(self, column: ColumnInfo) -> bool:
         """Whether text cells mostly start with one: `12 km`, `3rd`, `$5 (est.)`, `No. 4`."""
         return self._mostly(column, lambda name: bool(_NUMBERED.match(name)) and not _MONTH.search(name))
+
+    def hold_times(self, column: ColumnInfo) -> bool:
+        return self._mostly(column, lambda name: read_seconds(name) is not None)
 
     def hold_dates(self, column: ColumnInfo) -> bool:
         return self._mostly(column, lambda name: bool(_DATED.search(name) or _MONTH.search(name)))
 
     def _mostly(self, column: ColumnInfo, test: Callable[[str], bool]) -> bool:
         names = list(self.sample(column).values())[:_SAMPLE]
-        return sum(map(test, names)) >= _MOST * len(names)
+        return bool(names) and sum(map(test, names)) >= _MOST * len(names)
 
     def _candidates(self, column: ColumnInfo, phrases: list[str], loose: bool) -> Mapping[Term, str]:
         if (values := self._catalog.values(column)) is not None:
@@ -111,7 +129,7 @@ class Cells:
         found += graph.lookup(phrases[:1], "near", _LOOKED_UP) if loose else []
         terms = {term for some in found for m in some for term in (m.term, Term(m.matched, Kind.TEXT))}
         among = Where((), Among(Plan(Nodes(tuple(sorted(terms))))))
-        return self._run(Plan(Instances(column.item.table), (Follow((column.edge,)), among)))
+        return self._run(Plan(self._catalog.holders(column), (Follow((column.edge,)), among)))
 
     def _run(self, plan: Plan) -> dict[Term, str]:
         (result,) = self._catalog.graph.run([plan], 0)
@@ -134,6 +152,12 @@ class Cells:
 
 def _those(values: Mapping[Term, str], test: Callable[[str], bool]) -> dict[Term, str]:
     return {term: name for term, name in values.items() if test(name)}
+
+
+def _stem(word: str) -> str:
+    """The consonants of a word less its ending, which forms share: wins, won and winner; loss and lost."""
+    root = re.sub(r"(?<=..)(?:ings?|ers?|e[sd]|s|(?<=s)t|(?<=w)n)$", "", word)
+    return re.sub(r"(.)\1+", r"\1", root[:1] + re.sub("[aeiou]", "", root[1:]))
 
 
 def _is_slip(phrase: str, name: str) -> bool:

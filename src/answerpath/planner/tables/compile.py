@@ -57,7 +57,7 @@ class Premise(NamedTuple):
 class Compiled:
     """`fit` is how well the question's words match the values that they were taken for, from 0 to 1.
 
-    A plan's "no" stands only if each of the `premises` gives something.
+    A doubtful join lowers it too. A plan's "no" stands only if each of the `premises` gives something.
     """
 
     plan: Plan
@@ -88,7 +88,9 @@ def compile_sketch(
     except KindError as error:
         raise SketchError(str(error)) from error
     fit = prod(found.fit for found in compiler.context.resolved.values())
-    return Compiled(plan, fit, compiler.narrator.sentence(sketch), premises)
+    joins = compiler.context.joins
+    fit *= min((join.fit for join in joins), default=1) * min(compiler.context.doubts, default=1)
+    return Compiled(plan, fit, compiler.narrator.sentence(sketch, {join.on for join in joins}), premises)
 
 
 class _Compiler:

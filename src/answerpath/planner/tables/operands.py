@@ -39,7 +39,7 @@ def units_told(heading: str) -> list[Unit]:
     """The units that a heading mentions anywhere, for where the question has one of their dimension."""
     words = fold(heading).split()
     spellings = ["".join(words), *(word for word in words if len(word) > 2), *["years"] * ("age" in words)]
-    spellings += [f"°{word}" for word in words[1:][-1:]]
+    spellings += [form for word in words[1:][-1:] for form in (f"°{word}", word)]
     return list(dict.fromkeys(filter(None, map(read_unit, spellings))))
 
 

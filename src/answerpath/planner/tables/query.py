@@ -119,6 +119,10 @@ def _with_extreme(shown: list[Part], groups: list[Part], catalog: Catalog) -> tu
             others = [part for part in shown if part != extreme]
             own = [part for part in others if part not in groups and row_of(part) not in groups]
             alone = shown[0] == extreme and identifies(others, row_of(value), catalog, unique=True)
+            item = item_of(value)
+            is_text = item and item.column and catalog.column(item).kind == "text"
+            if is_text and not (others or groups):  # as it is written, `3:34:14` or `11th`, not as a number
+                return [value], [node("highest" if operator == "max" else "lowest", value)]
             if (own and len(groups) == 1 and item_of(groups[0])) or (alone and not groups):
                 return [*others, value], [node("highest" if operator == "max" else "lowest", value)]
     return shown, []
@@ -244,6 +248,8 @@ def aligned(catalog: Catalog, left: Part, right: Part) -> tuple[Part, Part]:
         if alike:
             wanted = min(alike, key=lambda c: (not other or c.edge != other.edge, not c.is_key)).item
             sides[ours] = _column_of(sides[ours], wanted)
+    if {column and column.kind for column in columns} == {"text", "number"}:  # a file's keys are text
+        sides = [node("number", side) for side in sides]
     return _showing(left, sides[0]), _showing(right, sides[1])
 
 

@@ -21,6 +21,7 @@ from answerpath.core.plan import (
     Path,
     Plan,
     Subplan,
+    Table,
     Where,
     forms,
 )
@@ -30,7 +31,8 @@ from answerpath.core.terms import Kind, Term
 from answerpath.language.periods import Period, read_period
 from answerpath.language.units import read_unit
 from answerpath.planner.tables.amounts import converted, number, written
-from answerpath.planner.tables.joins import Join, Joins, along, backwards
+from answerpath.planner.tables.cells import SEVERAL
+from answerpath.planner.tables.joins import Join, Joins, along, backwards, by_reference, onward
 from answerpath.planner.tables.operands import Operand, Resolved, Unresolved, cell_of
 from answerpath.planner.tables.query import (
     AGGREGATES,
@@ -40,8 +42,10 @@ from answerpath.planner.tables.query import (
     node,
     tables_in,
 )
+from answerpath.planner.tables.references import references
+from answerpath.planner.tables.schema import ColumnInfo
 from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, SketchError, Words
-from answerpath.planner.tables.values import Resolver, unquoted
+from answerpath.planner.tables.values import SECONDS, Resolver, unquoted
 
 SIGNS: dict[str, Comparison] = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="}
 _MIRRORED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
@@ -62,6 +66,8 @@ class Context:
     subquery: Callable[[Sketch], tuple[Plan, Operand]]
     aggregated: Callable[[str, Sketch], tuple[Plan, Operand]]
     resolved: dict[Node, Resolved] = field(default_factory=dict)
+    joins: set[Join] = field(default_factory=set)
+    doubts: list[float] = field(default_factory=list)  # the fit of each guess that is not about words
 
 
 class Scope:
@@ -90,6 +96,8 @@ class Scope:
                 return self._aggregate(operator, value)
             case Node(operator, (left, right)) if operator in _ARITHMETIC:
                 return self._arithmetic(operator, left, right)
+            case Node("number", (value,)):  # not of a sketch's own: `aligned` adds it
+                return self.measure(value)
             case Node("convert", (value, Words(text))):
                 return converted(self.measure(value), unquoted(text))
             case Node("whether", (condition,)):
@@ -150,28 +158,65 @@ class Scope:
         way = self._ways[tables_in(part)[0]]
         while isinstance(part, Node):
             link, part = part.arguments
-            if not isinstance(link, Item) or not (column := self._catalog.column(link)).target:
-                raise SketchError("via needs a link")
-            came = bool(way) and way[-1].path == (backwards(column),)
-            way = way[:-1] if came else (*way, along(column))
-            way += Joins(self._catalog, [column.target, *tables_in(part)]).ways(column.target)[
-                tables_in(part)[0]
-            ]
+            way = self._via(way, link, tables_in(part)[0])
         assert isinstance(part, Item)
         path: Path = ()
         for join in way:
             path += join.path
             self.fanning |= {path} if join.fans_out else set()
+            self._context.joins.add(join)
         own = self._catalog.column(part) if part.column else None
         self.required[way] = self.required.get(way, False) or not (own is None or own.is_key)
+        if self._catalog.edge_of(part.table):
+            return self._of_edge(path, own, part.table)
         if own is None:
             return Operand(Column(path), "link", table=part.table)
+        self._check_apart(own)
         cell = cell_of(path, own)
         if way and way[-1].path == (backwards(own),):  # the link that led here, or a property of its fact
             back = (replace(path[-1], qualifier=own.edge.qualifier),) if own.edge.qualifier else ()
             return replace(cell, expression=Column(path[:-1] + back), row=None)
         self.fanning |= {(*path, replace(own.edge, qualifier=""))} if own.many else set()
         return cell
+
+    def _check_apart(self, column: ColumnInfo) -> None:
+        """Tables with one key are the same rows, so their figures under one heading cannot be told apart."""
+        if not (column.many and column.kind in ("number", "date")) or column.edge.qualifier:
+            return
+        table = self._catalog.table(column.item.table)
+        for twin in map(self._catalog.table, table.twins):
+            if any(other.edge == column.edge for other in twin.columns):
+                reason = (
+                    f"The rows of {table.name} are also in {twin.name}, and have several values of "
+                    f"{column.name} between them. Give each file's column a heading of its own."
+                )
+                raise Unresolved(column.name, column.name, reason=reason)
+
+    def _via(self, way: tuple[Join, ...], link: Part, table: str) -> tuple[Join, ...]:
+        """The way on from a link's table, along it, to the table of what is wanted."""
+        if not (isinstance(link, Item) and link.column):
+            raise SketchError("via needs a link")
+        column = self._catalog.column(link)
+        if column.target:
+            join = along(column, self._catalog)
+        elif found := [r for r in references(self._catalog, link.table, table) if r.column == column]:
+            join = replace(by_reference(found[0]), fit=1)
+        else:
+            raise SketchError("via needs a link")
+        came = bool(way) and not join.end and way[-1].path == join.back
+        way = way[:-1] if came else onward(way, join)
+        return way + Joins(self._catalog, [join.target, table]).ways(join.target)[table]
+
+    def _of_edge(self, path: Path, column: ColumnInfo | None, table: str) -> Operand:
+        """A cell of the link table's row that the path ends along. A full column stands for the row."""
+        if column is None:
+            full = [c for c in self._catalog.table(table).columns if c.edge.qualifier and c.is_full]
+            return self._of_edge(path, full[0], table) if full else Operand(Column(path), "text")
+        if column.edge.qualifier:
+            path = (*path[:-1], replace(path[-1], qualifier=column.edge.qualifier))
+        elif column.edge.inverse != path[-1].inverse:
+            path = path[:-1]
+        return replace(cell_of((), column), expression=Column(path), row=None)
 
     def _constant(self, words: str) -> Operand:
         text = unquoted(words)
@@ -192,14 +237,15 @@ class Scope:
             return self._of_query(operator, part)
         function = FUNCTIONS[operator]
         over = self.value(part) if function == "count" else self.measure(part)
-        distinct = operator == "count_distinct" and over.expression != Column(())
+        is_row = over.expression == Column(()) and not self._catalog.edge_of(self.root)
+        distinct = operator == "count_distinct" and not is_row
         own = self.fans(over.expression) if not aggregates_in(part) else set()
         where = [*(one for one in self.filters if own & self.fans(one)), *self._within]
-        value = None if over.expression == Column(()) and function == "count" else over.expression
+        value = None if is_row and function == "count" else over.expression
         expression = Aggregation(function, value, all_of(where) if where else None, distinct)
         if function == "count":
             return Operand(expression, "number", part="count")
-        return Operand(expression, over.kind, over.unit, over.column)
+        return Operand(expression, over.kind, over.unit, over.column, part=over.part * (over.part == SECONDS))
 
     def _of_query(self, operator: str, query: Node) -> Operand:
         """An aggregate of the rows that a subquery gives."""
@@ -268,7 +314,21 @@ class Scope:
         ours, theirs = map(self.value, aligned(self._catalog, left, right))
         if operator not in ("eq", "ne"):
             ours, theirs = (self._resolver.numeric(self._resolver.keyed(side)) for side in (ours, theirs))
+        if operator != "eq" and isinstance(theirs.expression, Subplan):
+            return self._against_each(operator, ours, theirs.expression.plan)
         return forms.compared(SIGNS[operator], ours.expression, theirs.expression)
+
+    def _against_each(self, operator: str, ours: Operand, plan: Plan) -> Condition:
+        """`Older than Ann`, where two are called that, is older than both. It is not sure to be meant."""
+        figures = plan.end.columns if isinstance(plan.end, Table) else (Column(()),) * (not plan.end)
+        if figures and len(set(self._catalog.graph.run([plan], 0)[0].terms)) > 1:
+            if operator == "ne":
+                known = negation(forms.missing(ours.expression))
+                return all_of([known, negation(forms.within(ours.expression, plan))])
+            self._context.doubts.append(SEVERAL)
+            extreme = Aggregation("maximum" if operator in ("gt", "ge") else "minimum", figures[-1])
+            plan = plan.ending(forms.summary((extreme,)))
+        return forms.compared(SIGNS[operator], ours.expression, Subplan(plan))
 
     def _between(self, value: Part, low: Part, high: Part) -> Condition:
         sides = [self._comparison("ge", value, low), self._comparison("le", value, high)]

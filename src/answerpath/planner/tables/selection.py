@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from answerpath.core.plan import (
     Aggregation,
@@ -15,6 +16,7 @@ from answerpath.core.plan import (
     Expression,
     Filter,
     Group,
+    Having,
     Instances,
     Missing,
     Nodes,
@@ -34,6 +36,7 @@ from answerpath.core.plan import (
 )
 from answerpath.core.plan.conditions import all_of, negation
 from answerpath.language.numbers import read_count
+from answerpath.planner.tables.cells import SHORT
 from answerpath.planner.tables.joins import Join, Joins
 from answerpath.planner.tables.operands import Operand, Unresolved
 from answerpath.planner.tables.query import (
@@ -49,6 +52,7 @@ from answerpath.planner.tables.query import (
     row_of,
     tables_in,
 )
+from answerpath.planner.tables.schema import TableInfo
 from answerpath.planner.tables.scope import Context, Scope, paths_in, seen_from
 from answerpath.planner.tables.sketch import Item, Node, Part, SketchError, Words
 
@@ -89,7 +93,7 @@ class Select:
         if self._is_best_of_each():
             best = _best_of_each(scope, keys[0], scope.measure(query.sorts[0].arguments[0]), query.sorts[0])
             steps = [*self._filters(scope, filters, plain), *self._sieves(scope), best]
-            rows = Plan(Instances(scope.root), tuple(steps))
+            rows = self._rows(scope.root, steps)
             columns = [*(key for key in keys if key not in plain), *(one.expression for one in shown)]
             return self._ended(scope, rows, columns, []), shown[-1]
         if self._keeps_empty():
@@ -102,18 +106,30 @@ class Select:
         steps += [
             Shift("next" if c.operator == "next" else "previous") for c in query.all("next", "previous")
         ]
-        if query.all("next", "previous"):  # what came after Rome is not a second row of Rome
-            same = [c for c in query.where if c.operator == "eq" and c.arguments[0] in query.shown]
-            steps += [forms.keeping(negation(scope.condition(condition))) for condition in same]
-        grouped = keys not in ([], [Column(())])
+        if query.all("next", "previous") and filters:  # what came after Rome is not a second row of Rome
+            steps.append(forms.keeping(negation(all_of(filters))))
+        is_of_edges = bool(self._catalog.edge_of(scope.root))
+        grouped = bool(keys) and (keys != [Column(())] or is_of_edges)
+        if grouped and len(keys) == 1 and query.all("highest", "lowest") and self._may_lack(query.keys[0]):
+            steps.append(forms.keeping(negation(forms.missing(keys[0]))))  # a blank is no winner
         if having and not keys:
             raise SketchError("a condition on an aggregate needs something to group by")
-        rows = Plan(Instances(scope.root), (*steps, *[Group(tuple(keys))] * grouped, *having, *order))
+        rows = self._rows(scope.root, [*steps, *[Group(tuple(keys))] * grouped, *having, *order])
         if query.is_of_groups:
             shown = [self._of_groups(scope, part, grouped) for part in query.shown]
         if not shown:
             return rows.ending(Exists()), Operand(Column(()), "truth")
         return self._ended(scope, rows, [one.expression for one in shown], keys if grouped else []), shown[-1]
+
+    def _rows(self, table: str, steps: list[Step]) -> Plan:
+        if edge := self._catalog.edge_of(table):
+            each = Each((edge,))
+            return Plan(Having(edge), (each, *(step for step in steps if step != each)))
+        return Plan(Instances(table), tuple(steps))
+
+    def _may_lack(self, key: Part) -> bool:
+        items = [part for part in own_parts(key) if isinstance(part, Item) and part.column]
+        return not all(self._catalog.column(item).is_full for item in items)
 
     def _counted(self, aggregates: Sequence[Node]) -> list[str]:
         """The tables whose rows must each count once."""
@@ -183,6 +199,9 @@ class Select:
         """A row's name is shown as the row, so that the answer is an entity."""
         operand, query = scope.value(part), self._query
         column = operand.column
+        is_row = isinstance(part, Item) and not (part.column or self._as_values)
+        if is_row and operand.table and (label := _label(self._catalog.table(operand.table))):
+            return scope.value(label)
         if column and column.is_key and column.target and not self._as_values:
             return self._context.resolver.keyed(operand)
         if not (column and column.is_name and operand.row is not None and item_of(part)) or self._as_values:
@@ -233,7 +252,8 @@ class Select:
             value = scope.value(subject[0]).expression
             conditions = [s.condition if isinstance(s, Filter) else s for s in other.steps]
             own = [condition for condition in conditions if isinstance(condition, Condition)]
-            if value == Column(()) and not other.end and own and len(own) == len(conditions):
+            is_own = value == Column(()) and isinstance(other.start, Instances)
+            if is_own and not other.end and own and len(own) == len(conditions):
                 condition = all_of(own)
             else:
                 condition = forms.within(value, other)
@@ -283,6 +303,7 @@ class Select:
         ranked, column = scope.measure(part), operand.column
         own = ranked.kind == "text" and operand.row == ()
         if own and column and not column.is_name and self._context.resolver.cells.hold_dates(column):
+            self._context.doubts.append(SHORT)
             return Operand(Call("position"), "number")
         return replace(ranked, kind="text") if ranked.kind == "truth" else ranked
 
@@ -303,6 +324,14 @@ class Select:
             after.append(Distinct())
         table = Table(tuple(columns))
         return Plan(rows.start, (*rows.steps, table, *after)) if after else rows.ending(table)
+
+
+def _label(table: TableInfo) -> Item | None:
+    """What to show in place of `rooms row 3`: a first column that tells the rows apart, or text after it."""
+    if any(column.is_name or column.is_key for column in table.columns):
+        return None
+    first = takewhile(lambda c: c.is_unique and c.is_full and c.kind in ("text", "number"), table.columns[:2])
+    return next((c.item for place, c in reversed([*enumerate(first)]) if c.kind == "text" or not place), None)
 
 
 def _best_of_each(scope: Scope, key: Expression, value: Operand, sort: Node) -> Step:

@@ -1,12 +1,13 @@
 """How a question was understood, in one plain sentence."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from answerpath.core.plan.spelling import listed
 from answerpath.language.names import plural, spaced
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.operands import Resolved
 from answerpath.planner.tables.query import Query, aggregates_in, item_of, node, read_query, tables_in
+from answerpath.planner.tables.schema import ColumnInfo
 from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, Words
 from answerpath.planner.variants import singulars
 
@@ -18,7 +19,8 @@ _VALUES = {
     "times": "{} times {}", "divide": "{} divided by {}", "gap": "difference between {} and {}",
     "age": "years since {}", "convert": "{} in {}", "whether": "whether {}", "today": "today", "zero": "0",
     "one": "1", "all": "every column of {}",
-    **{part: f"{part} of {{}}" for part in ("year", "quarter", "month", "week", "day", "weekday", "hour")},
+    **{part: f"{part} of {{}}" for part in ("year", "quarter", "month", "week", "day", "hour")},
+    "weekday": "weekday (1 is Monday) of {}",
     "contains": "{} contains {}", "starts": "{} starts with {}", "ends": "{} ends with {}",
     "missing": "{} is missing", "known": "{} is known", "in": "{} is among {}",
     "not": "it is not so that {}", "and": "{} and {}", "or": "{} or {}",
@@ -43,8 +45,11 @@ class Narrator:
     def __init__(self, catalog: Catalog, resolved: Mapping[Node, Resolved]) -> None:
         self._catalog, self._resolved = catalog, resolved
 
-    def sentence(self, sketch: Sketch) -> str:
+    def sentence(self, sketch: Sketch, matched: Iterable[Sequence[ColumnInfo]] = ()) -> str:
+        """`matched` are the pairs of columns that were joined by their values, with no link to say so."""
         phrase = self.phrase(sketch)
+        if pairs := sorted(" to ".join(self._say(c.item, "") for c in pair) for pair in matched if pair):
+            phrase += f", matching {listed(pairs)}"
         return f"{phrase[:1].upper()}{phrase[1:]}."
 
     def phrase(self, sketch: Sketch) -> str:

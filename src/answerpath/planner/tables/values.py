@@ -14,7 +14,7 @@ from answerpath.language.names import fold
 from answerpath.language.periods import Period, Season, read_period
 from answerpath.models.encoder import Encoder
 from answerpath.planner.tables.amounts import amount_for, number
-from answerpath.planner.tables.bounds import against, during, ranged, readings, timed
+from answerpath.planner.tables.bounds import against, days_of_year, during, ranged, readings, seconds_for
 from answerpath.planner.tables.cells import MEANING, PART, VARIANT, Cells, Found
 from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.operands import Operand, Resolved, Unresolved, cell_of
@@ -23,7 +23,9 @@ from answerpath.planner.variants import singulars
 
 _YES, _NO = frozenset({"yes", "y", "true", "t", "1"}), frozenset({"no", "n", "false", "f", "0"})
 _SEPARATOR = re.compile(r"(\s*(?:,(?!\d{3}\b)|;)\s*(?:(?:and|or|nor)\s+)?|\s+(?:and|or|nor|&)\s+)", re.I)
+SECONDS = "seconds"
 _LONGEST_NAME = 4  # pieces between separators
+_MONTH_DAY = re.compile(r"[a-z]+\.? \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? (?:of )?[a-z]+", re.I)
 _LEADS: dict[str, Comparison] = {"since": ">=", "after": ">", "before": "<", "until": "<=", "by": "<="}
 
 
@@ -79,7 +81,10 @@ class Resolver:
         if of.kind == "date" and not any(part.casefold() in name for name in names):
             return self.compare("=", of, part)
         spellings = (one for one in (part, *singulars(part)) if any(one.casefold() in name for name in names))
-        part = next(spellings, part)
+        spelt = next(spellings, None)
+        if not spelt and of.column and names and (found := self.cells.leading(of.column, part)):
+            return _equal(of, found)
+        part = spelt or part
         plain = how == "contains" and of.kind in ("text", "link")
         condition = forms.contains(of.expression, part) if plain else Matches(how, of.expression, part)
         return Resolved(condition, 1, f"“{part}”")
@@ -94,7 +99,10 @@ class Resolver:
         return operand
 
     def numeric(self, operand: Operand) -> Operand:
-        """Text cells as the numbers in them, if they mostly have one."""
+        """Text cells as the numbers in them, if they mostly have one. Times are seconds."""
+        if operand.kind == "text" and operand.column and self.cells.hold_times(operand.column):
+            seconds = Call(SECONDS, (operand.expression,))
+            return Operand(seconds, "number", column=operand.column, part=SECONDS)
         if operand.kind == "text" and operand.column and self.cells.hold_numbers(operand.column):
             return Operand(Call("number", (operand.expression,)), "number", column=operand.column)
         return operand
@@ -187,11 +195,15 @@ class Resolver:
             return during(sign, operand, period) if period else None
         is_text = operand.kind in ("text", "link")
         dated = is_text and column and period and self.cells.hold_dates(column)
+        if column and dated and isinstance(period, Period) and not re.search(r"\d{4}", text):
+            days = days_of_year(sign, self.catalog.values(column) or {}, period)
+            if days is not None and _MONTH_DAY.fullmatch(text):
+                return Resolved(_one_of(operand, days), VARIANT, text, sign)
         if column and period and dated and (found := self._written_dates(sign, operand, column, period)):
             return found
-        times = timed(sign, self.catalog.values(column) or {}, text) if is_text and column else None
-        if times is not None:
-            return Resolved(_one_of(operand, times), 1, text, sign)
+        if column and (timed := self.numeric(operand)).part == SECONDS:
+            bound = seconds_for(text, self.cells.sample(column).values())
+            return None if bound is None else against(sign, timed, number(bound), text)
         if isinstance(period, Season):
             named = period.part in fold(operand.heading) and operand.kind == "number"
             return ranged(sign, operand, number(period.first), number(period.last), text) if named else None

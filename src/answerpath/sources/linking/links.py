@@ -204,7 +204,8 @@ class _Linker:
             counts = {other: other.matches(cells) for other in (*others, table, *self.graphs)}
             if refers_to_own_kind(header) and counts[table]:
                 called.append(table)
-            if counts[table] < _MOST * len(cells):
+            # Numbers that are also its own rows' names, as places are in a table of results, match by chance.
+            if table.matches({c: n for c, n in cells.items() if not c.isdigit()}) < _MOST * len(cells):
                 counts[table] = 0
             for other in others:
                 if counts[other] < _BEYOND_CHANCE * min(len(cells), len(other.names)):
@@ -224,12 +225,13 @@ class _Linker:
                 people if len(people) == 1 and not table.holds_people and "parent" not in header else [table]
             )
         covering = self._covering(cells, others)
-        people = [other for other in covering if other.holds_people]
-        if refers_by_role(header) and len(people) == 1:
+        people = [other for other in covering if other.holds_people and refers_by_role(header)]
+        likely = people or [other for other in covering if other.is_shortened_to(header)]
+        if len(likely) == 1:
             self._warn(
-                table, f"{shown(header)} was taken for keys of {people[0].title}; --link names another table"
+                table, f"{shown(header)} was taken for keys of {likely[0].title}; --link names another table"
             )
-            return people
+            return likely
         if covering and (is_key or refers_by_role(header)):
             titles = " or ".join(other.title for other in covering[:3])
             remedy = f"if so, use --link {header}={covering[0].title}"

@@ -1,5 +1,6 @@
 """What a cell can refer to: the rows of tables and the named entities of graphs, found by key or by name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,10 +12,12 @@ import pyarrow.compute as pc
 from answerpath.core.records import Role, SourceData
 from answerpath.core.terms import Kind
 from answerpath.language.names import name_from_id
+from answerpath.language.units import read_unit
 from answerpath.sources.linking.relabel import as_read
 from answerpath.sources.tables.shapes import INSIDE
 from answerpath.sources.vocabulary import PEOPLE_WORDS, key_stem, singular, words
 
+_SHORTEST_STEM, _LONGEST_SHORT = 3, 4  # letters of an abbreviation
 _MERGE_AT = 1 << 21  # distinct ids that may gather before repeats among them are dropped
 
 
@@ -65,7 +68,9 @@ class Target:
         """False for a table that only says more about another's rows, as `prices` does by `product_id`."""
         if self.in_database and self.part.get("key") not in self.part["values"]:
             return bool(self.part["name"])  # its key is several columns, or refers to another table
-        return bool(self.part.get("name")) or self.key_noun in ("", self.noun) or not self.is_table
+        short, long = self.key_noun.split(), self.noun.split()
+        is_own = len(short) == len(long) and all(map(_stands_for, short, long))  # `apt_id` in `apartments`
+        return bool(self.part.get("name")) or not short or is_own or not self.is_table
 
     def is_called(self, header: str) -> bool:
         """Whether a column with this heading plainly refers to this table."""
@@ -77,8 +82,18 @@ class Target:
         nouns = (self.noun, self.noun.rpartition(" ")[2], self.key_noun, *self.part.get("nouns", ()))
         return any(stem.endswith(f" {noun}") for noun in nouns if noun)
 
+    def is_shortened_to(self, header: str) -> bool:
+        """Whether a heading is the start of its name, or its consonants: `cust`, `acct`."""
+        stem = key_stem(header) or words(header)
+        if len(stem) < _SHORTEST_STEM or not stem.isalpha() or read_unit(stem):
+            return False
+        is_skeleton = not re.search("[aeiou]", stem[1:]) and re.match(".*".join(stem), self.noun)
+        return self.noun.startswith(stem) or bool(is_skeleton)
+
     def by_key(self, cell: str) -> str | None:
         id = self.keys.get(cell) or self.keys.get(cell.removesuffix(".0"))
+        if not self.keys and cell.isdigit() and len(named := self.names.get(cell, ())) == 1 and self.is_table:
+            id = min(named)  # room 101 is its name, and all the key that it has
         return id and self.renamed.get(id, id)
 
     def matches(self, cells: Mapping[str, bool]) -> int:
@@ -89,6 +104,11 @@ class Target:
         """The id and label of each entity that has this name."""
         ids = sorted(self.names.get(name_key(cell), ()))
         return {self.renamed.get(id, id): self.labels.get(id, cell) for id in ids}
+
+
+def _stands_for(short: str, word: str) -> bool:
+    is_short = len(short) <= _LONGEST_SHORT and re.match(".*".join(map(re.escape, short)), word)
+    return short == word or bool(is_short)
 
 
 def _batches(source: SourceData, part: Mapping[str, Any]) -> Iterator[pa.RecordBatch]:

@@ -5,6 +5,7 @@ Cells are read as they stand. `links` later points them at the rows of other tab
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,19 +15,21 @@ import pyarrow.compute as pc
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
 from answerpath.language.units import read_unit, unit_of_heading
+from answerpath.sources.account import JOINS
 from answerpath.sources.batches import batch, flags, qualifiers_json
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.cell_lists import from_literals, items_of, separator_of
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, filled
 from answerpath.sources.tables.identity import choose, row_ids
 from answerpath.sources.tables.rows import body
-from answerpath.sources.tables.shapes import JOINS, Shape
+from answerpath.sources.tables.shapes import Shape
 from answerpath.sources.tables.triples import qualifiers_of, read_edges
-from answerpath.sources.tables.values import decimal_mark, kept_as_text, type_cells, without_units
+from answerpath.sources.tables.values import decimal_mark, is_value, kept_as_text, type_cells, without_units
 from answerpath.sources.vocabulary import (
     IS_A,
     NAME,
     NAMING_ROLES,
+    holds_codes,
     key_stem,
     relation_for,
     role_of,
@@ -67,9 +70,23 @@ def read_table(grid: Grid, why: str, reading: Reading) -> Iterator[pa.RecordBatc
         part["key"] = relation_for(grid.header[identity.id])
         yield writer.texts(part["key"], codes)
     spent = {identity.id, *(identity.name if len(identity.name) == 1 else ())}
-    for at, header in enumerate(grid.header):
+    for at, relation in enumerate(_relations(grid)):
         if at not in spent:
-            yield from writer.column(relation_for(header), rows.columns[at])
+            yield from writer.column(relation, rows.columns[at])
+
+
+def _relations(grid: Grid) -> list[str]:
+    """Names under a repeated heading are a list, but a second column of figures is `votes_2`."""
+    written = [relation_for(header) for header in grid.header]
+    relations: list[str] = []
+    for at, relation in enumerate(written):
+        if relation in relations and key_stem(relation) is None and not holds_codes(relation):
+            cells = grid.cells(at)
+            if 2 * sum(map(is_value, cells)) > len(cells):
+                numbered = (f"{relation}_{number}" for number in count(2))
+                relation = next(one for one in numbered if one not in relations and one not in written)
+        relations.append(relation)
+    return relations
 
 
 def _joined(grid: Grid, type: str, id_at: int | None) -> tuple[int, int] | None:

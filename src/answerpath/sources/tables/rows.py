@@ -17,7 +17,10 @@ from answerpath.sources.vocabulary import relation_for
 
 _TOTAL = r"(?i)(?:(?:grand |sub-? ?)?totals?:?|sum|summe|gesamt)"
 _LABELLED_TOTAL = rf"^{_TOTAL}(?: .*)?$|^.* (?:sub)?total$"  # also "East total" and "Total East"
-_ROUNDING = 1e-3
+_ANY_TOTAL = rf"{_TOTAL}(?:\W|$)"
+_TOTALS = r"(?i)totals:?|grand totals?:?"  # which nothing else is called
+_MEAN = r"(?i)(?:averages?|avg\.?|mean):?"
+_ROUNDING, _MEAN_ROUNDING = 1e-3, 1e-2
 _SUMMED = 0.5  # of the numbers in a row of totals
 
 
@@ -45,10 +48,14 @@ def body(grid: Grid, reading: Reading) -> Chunk:
         text = _first_cell(rows, row)
         apart = row - above > 1 or (rows.lines is not None and rows.lines[row] - rows.lines[above] > 1)
         note = cells[row] == 1 < cells[above] - 1 and (apart or re.match(r"[#*]|\w+: ", text))
-        if not (note or (re.fullmatch(_TOTAL, text) and cells[row] < cells.max())):
+        is_short = cells[row] < cells.max()
+        if not (note or (re.fullmatch(_TOTAL, text) and is_short) or _is_summary(rows, row, keep)):
             break
         keep[row] = False
         reading.warn(f"the row {shown(text)} under the table was taken for a total or a note, and left out")
+    if len(last) > 2 and re.fullmatch(_TOTALS, text := _first_cell(rows, last[0])) and _bare(rows, last[0]):
+        keep[last[0]] = False
+        reading.warn(f"the row {shown(text)} above the others was taken for a total, and left out")
     rows = rows.where(keep)
     counting = pa.array(np.arange(len(rows))).cast(pa.string())
     frame_index = grid.header[0] in (unnamed(0), "Unnamed: 0") and rows.columns[0].equals(counting)
@@ -104,9 +111,23 @@ def _sums(rows: Chunk, keep: np.ndarray) -> Iterator[int]:
             totalled, since = totalled + own, above
 
 
+def _is_summary(rows: Chunk, row: int, keep: np.ndarray) -> bool:
+    """Whether a last row is called a total or a mean, and its label spans cells or its figures are means."""
+    label = _first_cell(rows, row)
+    if not (re.fullmatch(_MEAN, label) or re.match(_ANY_TOTAL, label)):
+        return False
+    if len(rows.columns) > 2 and [cells[row].as_py() for cells in rows.columns[:2]] == [label, label]:
+        return not rows.columns[0].equals(rows.columns[1])
+    above = np.flatnonzero(keep[:row])
+    figures = [(own, cells) for cells in rows.columns if (own := _amount(cells[row].as_py()))]
+    means = [(own, np.mean(list(map(_amount, cells.take(above).to_pylist())))) for own, cells in figures]
+    is_mean = bool(means) and len(above) > 2 and all(np.isclose(*pair, _MEAN_ROUNDING) for pair in means)
+    return is_mean and re.fullmatch(_MEAN, label) is not None
+
+
 def _bare(rows: Chunk, row: int) -> bool:
     """Whether a row holds only values beside its label, which may take two cells."""
-    texts = [cell for cells in rows.columns if (cell := cells[row].as_py()) and not is_value(cell)]
+    texts = {cell for cells in rows.columns if (cell := cells[row].as_py()) and not is_value(cell)}
     return len(texts) == 1 or (len(texts) == 2 and any(re.fullmatch(_TOTAL, text) for text in texts))
 
 

@@ -8,7 +8,6 @@ from answerpath.sources.tables.grid import Grid
 from answerpath.sources.tables.values import is_value
 from answerpath.sources.vocabulary import TRAIT_WORDS, holds_quantities, key_stem, relation_for, words
 
-JOINS = "it joins two tables"
 INSIDE = "inside the records"
 EXPORT_HEADER = ("subject", "relation", "object", "kind", "role", "datatype", "language", "qualifiers")
 _ENDS = [
@@ -180,6 +179,9 @@ def _has_header(grid: Grid, reading: Reading) -> bool:
         return False
     if _share(_PHRASE, [first[1], *columns[1]]) >= 0.5 and _PHRASE.fullmatch(first[1]):
         return False
+    amounts = [len(cells) > 2 and all(map(is_value, cells)) for cells in columns]
+    if amounts[1] or (amounts[2] and all(len(set(cells)) == len(cells) for cells in columns[:2])):
+        return True  # a word above a column of numbers
     lower = [cell.islower() for cell in first]
     if all(lower) and any(cells and not any(map(str.islower, cells)) for cells in columns[:2]):
         return True

@@ -15,10 +15,11 @@ import pyarrow.compute as pc
 
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
+from answerpath.sources.account import JOINS
 from answerpath.sources.batches import BATCH_ROWS, batch, first_bytes, flags, qualifiers_json
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, filled, tidy
-from answerpath.sources.tables.shapes import JOINS, Shape, ends_at_nodes
+from answerpath.sources.tables.shapes import Shape, ends_at_nodes
 from answerpath.sources.tables.values import decimal_mark, kept_as_text, may_be_value, type_cells
 from answerpath.sources.vocabulary import (
     NAMING_ROLES,

@@ -147,7 +147,10 @@ def _of_one(name: str, values: Values, table: NodeTable) -> Values:
         times = (read_seconds(text) if text else None for text in names)
         return Values(np.array([np.nan if time is None else float(time) for time in times], np.float64))
     # `T4` is a shared fourth place.
-    found = (next(find_numbers(text.removeprefix("T") if text[1:].isdigit() else text), None) if text else None for text in names)
+    found = (
+        next(find_numbers(text.removeprefix("T") if text[1:].isdigit() else text), None) if text else None
+        for text in names
+    )
     magnitudes = np.array([float(one.value) if one else np.nan for one in found], np.float64)
     return Values(np.where(values.is_named, magnitudes, values.numbers.magnitudes))
 
