@@ -37,7 +37,8 @@ Values:
   + - * / with spaces around them; a date less a date is days, and today() - 30 days is a date
   count(), count(PATH), count(distinct VALUE), sum, average, median, minimum, maximum
   sum(VALUE where CONDITION), count(PATH in PLAN)
-  round(VALUE, 2), floor, ceiling, absolute, convert(VALUE, "km"), length, number, seconds, either(VALUE, VALUE)
+  round(VALUE, 2), floor, ceiling, absolute, convert(VALUE, "km"), either(VALUE, VALUE)
+  length(VALUE), number, seconds
   year(VALUE), quarter, month, week, day, weekday, hour, minute: numbers
   calendar_month(VALUE), calendar_quarter, calendar_week, calendar_day: the period, with its year
   years_between(FROM, TO), months_between, today(), position()

@@ -17,7 +17,8 @@ _BY_REFERENCE = 1.2  # the cost of a join to a unique column that no link declar
 _DOUBT = {CLEAR: 0, KEYLIKE: 2, BARE: 20}  # its extra cost
 _BY_HEADING = 10  # the cost of a join on columns that only share a heading and some values
 _FEW_TABLES = 30  # for each to be tried as a stop on the way
-_DETOUR, _ALIKE = 0.6, 0.7  # the fit of a long way through rows that have a parent in common, and by heading
+_RELATED, _DETOUR = 0.8, 0.6  # the fit of a way through rows with a parent in common, and of a long one
+_ALIKE = 0.7  # the fit of a join by heading
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +76,12 @@ def onward(way: tuple[Join, ...], join: Join) -> tuple[Join, ...]:
 
 
 def _is_detour(way: _Way) -> bool:
+    return sum(bool(join.path) for join, _ in way) > 2 and _has_siblings(way)
+
+
+def _has_siblings(way: _Way) -> bool:
     joins = [join for join, _ in way if join.path]
-    return len(joins) > 2 and any(map(_are_siblings, joins, joins[1:]))
+    return any(map(_are_siblings, joins, joins[1:]))
 
 
 def _are_siblings(one: Join, next_one: Join) -> bool:
@@ -120,16 +125,15 @@ class Joins:
     def _route(self, goals: list[str]) -> _Way:
         """Links decide, unless they give no way or a roundabout one, and the values of columns a better."""
         linked = self._nearest(goals, None)
-        joins = [join for join, _ in linked or () if join.path]
         way = linked
-        if linked is None or len(joins) > 2 or any(map(_are_siblings, joins, joins[1:])):
+        if linked is None or len(linked) > 2 or _has_siblings(linked):
             way = self._nearest(goals, BARE if linked is None else KEYLIKE if _is_detour(linked) else CLEAR)
         if way is None:
             names = self._catalog.names()
             raise SketchError(f"nothing links {names[goals[0]]} to {names[next(iter(self._out))]}")
-        if _is_detour(way):
+        if _has_siblings(way):
             (join, back), *rest = way
-            fit = min(join.fit, _DETOUR)
+            fit = min(join.fit, _DETOUR if _is_detour(way) else _RELATED)
             return (replace(join, fit=fit), replace(back, fit=fit)), *rest
         return way
 

@@ -39,8 +39,10 @@ def _contained(catalog: Catalog, source: str, target: str) -> Iterator[tuple[Col
         names_rows = key.is_key or key.is_name or key == _first(catalog, target)
         for column in (c for c in ours if c != key and c.holds is key.holds):
             named = _is_named_for(column, key, catalog.names()[target] if names_rows else "")
-            is_own = column.is_key or (column == _first(catalog, source) and column.is_unique)
-            if not (named or (names_rows and not (is_own or column.is_name))):
+            is_own = column.is_key or (
+                column.is_unique and (column.is_name or column == _first(catalog, source))
+            )
+            if not (named or (names_rows and not is_own)):
                 continue
             cells = Plan(Instances(source), (Follow((column.edge,)),))
             known = cells.then(forms.keeping(Where((Edge(key.edge.relation, True, type=target),))))
