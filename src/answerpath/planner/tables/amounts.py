@@ -17,7 +17,7 @@ _TEMPERATURES: dict[tuple[str, str], _Steps] = {
     ("celsius", "fahrenheit"): (("*", 9), ("/", 5), ("+", 32)),
     ("fahrenheit", "celsius"): (("-", 32), ("*", 5), ("/", 9)),
 }
-_PHYSICAL = ("length", "area", "volume", "mass", "energy", "speed")
+_PHYSICAL = ("length", "area", "volume", "mass", "speed")  # not energy: people say calories for kcal
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b", re.IGNORECASE)
 
 
