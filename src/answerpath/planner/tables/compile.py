@@ -21,6 +21,7 @@ from answerpath.core.plan import (
 )
 from answerpath.core.plan.kinds import KindError
 from answerpath.models.encoder import Encoder
+from answerpath.planner.tables.anchors import anchored
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.joins import Joins
 from answerpath.planner.tables.mentions import ValueFinder
@@ -90,7 +91,12 @@ def compile_sketch(
     fit = prod(found.fit for found in compiler.context.resolved.values())
     joins = compiler.context.joins
     fit *= min((join.fit for join in joins), default=1) * min(compiler.context.doubts, default=1)
-    return Compiled(plan, fit, compiler.narrator.sentence(sketch, {join.on for join in joins}), premises)
+    return Compiled(
+        anchored(plan, catalog),
+        fit,
+        compiler.narrator.sentence(sketch, {join.on for join in joins}),
+        premises,
+    )
 
 
 class _Compiler:
