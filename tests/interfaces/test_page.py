@@ -69,6 +69,7 @@ def test_from_an_empty_workspace_to_a_corrected_answer(visit, tmp_path):
 
     ask(page, "Where is Arbo Ltd based?")
     expect(page.locator(".only")).to_have_text(MARKUP)
+    expect(page.locator(".understood")).to_contain_text("Start at Arbo Ltd, then follow “based in”.")
     expect(page.locator(".node")).to_have_text(["Arbo Ltd", MARKUP])
     page.locator(".node.origin").press("Enter")
     expect(page.locator(".node.extra")).to_have_text("Zeno Ltd")

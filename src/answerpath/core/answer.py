@@ -71,7 +71,7 @@ class Answer:
 
     `confidence` estimates the chance that `answers` is exactly the right set. `rivals` is None unless an
     explanation was asked for. `unit` is that of the answers, if they are numbers in one known unit.
-    `understood` says in a sentence how a question about tables was read.
+    `understood` says in a sentence how the question was read, where a plan was found for it.
     """
 
     id: str | int | None = None

@@ -54,8 +54,8 @@ def create_server(workspace: Workspace, *, writable: bool = False) -> MCPServer:
 
         The `evidence` is always real. What can be wrong is the reading of the question, and `confidence`
         estimates the chance that the answers are exactly right. From 0.9, use them and cite source and line.
-        From 0.5, first check that `plan`, or each quote, covers every condition of the question. Below that,
-        treat them as a lead and confirm with `query` or `search`.
+        From 0.5, first check that `understood` (the reading, in a sentence), or each quote, covers every
+        condition of the question. Below that, treat them as a lead and confirm with `query` or `search`.
         """
         return workspace.ask(question, sources=sources, entities=entities or (), evidence=evidence).to_dict()
 

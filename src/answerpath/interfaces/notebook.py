@@ -50,6 +50,8 @@ def answer_html(answer: Answer) -> str:
         if answer.candidates:
             rows = [(one.name, one.description, one.id) for one in answer.candidates]
             parts.append(_table(("name", "description", "id"), rows))
+    if answer.understood:
+        parts.append(_text("div", f"Understood as: {answer.understood}", "font-size:13px;margin-top:8px"))
     if answer.plan:
         parts.append(_text("div", answer.plan, f"{_QUIET};font-family:monospace;margin-top:8px"))
     if answer.status == "answered" and answer.strategy != "query":

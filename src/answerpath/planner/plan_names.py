@@ -1,7 +1,7 @@
 """Plans as people read and write them: with a graph's names in place of its ids."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import takewhile
@@ -48,7 +48,18 @@ _Named = Mapping[str, Relation] | Mapping[str, Type]
 
 def show_plan(plan: Plan, graph: Graph) -> str:
     """The plan as text, with each name that `read_plan` would resolve to the same thing, else the id."""
-    names = _names_of(plan, graph)
+    return _shown(plan, graph, _names_of(plan, graph))
+
+
+def present_plan(plan: Plan, graph: Graph) -> tuple[str, str]:
+    """As `show_plan`, and its steps as one sentence. That asks nothing more of the graph."""
+    names, relations = _names_of(plan, graph), graph.schema().relations
+    steps = _steps(plan, graph, names, lambda e: Edge(_words(e.relation, relations), e.inverse, e.qualifier))
+    sentence = ", then ".join(steps)
+    return _shown(plan, graph, names), f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _shown(plan: Plan, graph: Graph, names: Mapping[Term, str]) -> str:
     nodes = Meanings(graph, (name for term, name in names.items() if Term(name) != term))
 
     def term(term: Term, wanted: Kind) -> Term:
@@ -140,14 +151,19 @@ def _is_single(path: Path, graph: Graph) -> bool:
 
 def describe_plan(plan: Plan, graph: Graph) -> list[str]:
     """The plan's steps in plain words, for people who do not read plans."""
-    names, types = _names_of(plan, graph), graph.schema().types
+    steps = _steps(plan, graph, _names_of(plan, graph), lambda edge: _said(edge, graph))
+    return [clause[0].upper() + clause[1:] for clause in steps]
+
+
+def _steps(plan: Plan, graph: Graph, names: Mapping[Term, str], say: Callable[[Edge], Edge]) -> list[str]:
+    types = graph.schema().types
     naming = Rewriting(
         graph,
         lambda term, _: Term(names.get(term) or name_from_id(term.key), term.kind),
-        lambda edge: _said(edge, graph),
+        say,
         lambda type_: singular(_words(type_, types)),
     )
-    return [clause[0].upper() + clause[1:] for clause in naming.plan(forms.with_keys(plan)).instructions()]
+    return naming.plan(forms.with_keys(plan)).instructions()
 
 
 def _words(identifier: str, known: _Named) -> str:

@@ -18,7 +18,7 @@ from answerpath.planner import confidence, diagnose
 from answerpath.planner.guards import unmet_words
 from answerpath.planner.hops import next_hop
 from answerpath.planner.lessons import Lessons
-from answerpath.planner.plan_names import show_plan
+from answerpath.planner.plan_names import present_plan, show_plan
 from answerpath.planner.planner import Planner, Planning
 from answerpath.planner.search import Effort
 from answerpath.strategies.query import answer_from
@@ -41,6 +41,10 @@ class LocalStrategy:
     ) -> None:
         self.graph = graph
         self.planner = Planner(graph, encoder, vocabulary, cache)
+        self.take(lessons)
+
+    def take(self, lessons: bytes | None) -> None:
+        """Only before it is shared between threads."""
         self.lessons = Lessons.from_bytes(lessons) if lessons else None
         self._refuse_above = self.lessons.refuse_above if self.lessons else confidence.REFUSE_ABOVE
 
@@ -91,14 +95,16 @@ class LocalStrategy:
             )
             return refusal(status="ambiguous", candidates=candidates, reason=reason)
         if missing := diagnose.missing_fact(self.planner, best):
-            return refusal(reason=missing, plan=show_plan(best.plan, self.graph))
+            plan, sentence = present_plan(best.plan, self.graph)
+            return refusal(reason=missing, plan=plan, understood=sentence)
         sure = confidence.chance(
             signs, (self.lessons and self.lessons.calibration) or confidence.shipped("right")
         )
         sure = round(min(sure, 1 - unanswerable) if unanswerable >= self._refuse_above else sure, 4)
         if min_confidence and sure < min_confidence:
             reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
-            return refusal(reason=reason, confidence=sure, plan=show_plan(best.plan, self.graph))
+            plan, sentence = present_plan(best.plan, self.graph)
+            return refusal(reason=reason, confidence=sure, plan=plan, understood=sentence)
         return answer_from(
             planning.question, best.plan, self.graph, evidence, confidence=sure, strategy="local"
         )

@@ -7,14 +7,14 @@ from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
 from answerpath.core.graph import Graph
 from answerpath.core.plan import Plan
 from answerpath.core.terms import Kind
-from answerpath.planner.plan_names import read_plan, show_plan
+from answerpath.planner.plan_names import present_plan, read_plan
 
 
 def run_written(text: str, graph: Graph, evidence: int | None = EVIDENCE_LIMIT) -> Answer:
     """Run a plan. Nothing is guessed, so the confidence is 1."""
     started = time.perf_counter()
     answer = answer_from(text, read_plan(text, graph), graph, evidence, confidence=1.0, strategy="query")
-    return replace(answer, usage=Usage(time.perf_counter() - started))
+    return replace(answer, understood=None, usage=Usage(time.perf_counter() - started))
 
 
 def answer_from(
@@ -22,6 +22,7 @@ def answer_from(
 ) -> Answer:
     """What a plan gives, with its evidence."""
     (result,) = graph.run([plan], evidence)
+    text, sentence = present_plan(plan, graph)
     return Answer(
         question=question,
         status="answered",
@@ -31,7 +32,8 @@ def answer_from(
         rows=[list(row) for row in result.rows],
         unit=result.unit,
         confidence=confidence,
-        plan=show_plan(plan, graph),
+        plan=text,
+        understood=sentence,
         strategy=strategy,
         evidence=list(result.evidence),
     )

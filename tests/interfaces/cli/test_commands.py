@@ -53,6 +53,7 @@ def test_the_json_answer_has_the_documented_shape(cli, films):
         "evidence": [{"answer": "Michael Mann", "facts": [fact], "quotes": []}],
         "usage": {"model_calls": 0, "input_tokens": 0, "output_tokens": 0, "cost_usd": 0.0},
         "unit": None,
+        "understood": None,
     }
 
 

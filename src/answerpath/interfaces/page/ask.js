@@ -75,7 +75,7 @@ function render(question, answer, steps, request, again, rivals) {
   const teachable = !server.readOnly && ["answered", "no_answer"].includes(answer.status);
   const main =
     answer.status === "answered"
-      ? [heading(answer), proof(answer, again)]
+      ? [heading(answer), understood(answer), proof(answer, again)]
       : [refusal(answer, pick), answer.status === "no_answer" && passages(question)];
   return [
     el("article.card", main, teachable && feedback(question, answer)),
@@ -87,6 +87,9 @@ function render(question, answer, steps, request, again, rivals) {
       ),
   ];
 }
+
+const understood = (answer) =>
+  Boolean(answer.understood) && el("p.understood.quiet", `Understood as: ${answer.understood}`);
 
 function heading(answer) {
   const { length } = answer.answers;
@@ -130,6 +133,7 @@ function refusal(answer, pick) {
     `div.padded.refusal.${answer.status}`,
     el("h2", { tabindex: -1 }, title[answer.status]),
     el("p", answer.candidates.length ? "More than one thing has that name." : answer.reason),
+    understood(answer),
     answer.candidates.length > 0 && el("div.choices", answer.candidates.map(choice)),
   );
 }

@@ -101,7 +101,7 @@ def _statement(fact: Fact) -> str:
 
 
 def _footer(answer: Answer) -> list[tuple[str, str]]:
-    footer = []
+    footer = [("understood", answer.understood)] if answer.understood else []
     if answer.plan:
         footer.append(("plan", answer.plan))
     if answer.status == "answered" and answer.strategy != "query":
