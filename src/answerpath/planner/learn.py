@@ -27,6 +27,9 @@ _FOLDS, _ENOUGH_HELD_OUT = 5, 400
 _PRIOR_STRENGTH = 2.0  # how firmly confidence is held to the shipped weights
 _PASSES = 3  # over the examples, for the progress shown
 
+Scorer = Callable[[bytes | None, Sequence[Example], Sequence[Example]], list[float]]
+"""From lessons, the examples that they were fitted on, and some others, to the F1 on each of those others."""
+
 
 def learn(
     graph: Graph,
@@ -36,8 +39,12 @@ def learn(
     vocabulary: Vocabulary | None = None,
     cache: ByteCache | None = None,
     progress: Progress = lambda done, total: None,
+    scorer: Scorer | None = None,
 ) -> tuple[bytes, LearnReport]:
-    """Lessons for `LocalStrategy`, and how well they did on examples that were held out."""
+    """Lessons for `LocalStrategy`, and how well they did on examples that were held out.
+
+    `scorer` judges that, where this planner is not the only one that answers.
+    """
     started = time.perf_counter()
     planner = Planner(graph, encoder, vocabulary, cache)
     cases = [Case(example, Gold(example.answers)) for example in examples]
@@ -60,7 +67,7 @@ def learn(
         explain(planner, case, lessons, _SECOND_LOOK)
         done(1, count)
 
-    trial = _hold_out(planner, cases, terms, lambda share: done(2, share * len(cases)))
+    trial = _hold_out(planner, cases, terms, lambda share: done(2, share * len(cases)), scorer)
     lessons = replace(fitting.fit(cases), terms=terms)
     if trial.signs:
         lessons = replace(
@@ -103,17 +110,24 @@ class _Trial:
 
 
 def _hold_out(
-    planner: Planner, cases: Sequence[Case], terms: Mapping[str, str], progress: Callable[[float], None]
+    planner: Planner,
+    cases: Sequence[Case],
+    terms: Mapping[str, str],
+    progress: Callable[[float], None],
+    scorer: Scorer | None,
 ) -> _Trial:
     """Cross-validate, until enough examples have been held out."""
     trial = _Trial()
     wanted = min(len(cases), _ENOUGH_HELD_OUT) if len(cases) >= _FEWEST_TO_HOLD_OUT else 0
     for fold in range(_FOLDS):
         if len(trial.after) < wanted:
-            lessons = replace(
-                fitting.fit([case for at, case in enumerate(cases) if at % _FOLDS != fold]), terms=terms
-            )
-            for case in cases[fold::_FOLDS][:wanted]:
+            seen = [case for at, case in enumerate(cases) if at % _FOLDS != fold]
+            lessons, unseen = replace(fitting.fit(seen), terms=terms), cases[fold::_FOLDS][:wanted]
+            for case in unseen:
                 trial.add(planner, case, lessons)
                 progress(min(len(trial.after) / wanted, 1))
+            if scorer:
+                taught, asked = ([case.example for case in some] for some in (seen, unseen))
+                trial.before[-len(asked) :] = scorer(None, (), asked)
+                trial.after[-len(asked) :] = scorer(lessons.to_bytes(), taught, asked)
     return trial

@@ -36,9 +36,10 @@ def name_headings(readings: Iterable[Account]) -> dict[str, str | tuple[str, ...
 
 def only_tables(readings: Sequence[Account]) -> bool:
     """Whether all facts came from tables, those that only join two others included."""
-    shapes = {part["shape"] for reading in readings for part in reading.get("parts", ())}
-    return shapes <= {"table", "rows", "empty", "edges", "documents"} and not any(
-        EXTRACTION in r for r in readings
+    return all(reading.get("parts") and EXTRACTION not in reading for reading in readings) and all(
+        part["shape"] in ("table", "rows", "empty", "documents") or part.get("why") == JOINS
+        for reading in readings
+        for part in reading["parts"]
     )
 
 

@@ -1,62 +1,68 @@
 """The offline engine where some facts came from tables: which planner answers a question.
 
 The planner for tables does, but for what only the one for graphs knows: the user's terms, a choice among
-namesakes, a link followed as far as it goes, facts that are in no table, and most of what `learn` taught.
+namesakes, a link followed as far as it goes, facts that are in no table, and some of what `learn` taught.
 """
 
-import re
+import copy
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
+from typing import Self
 
 from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
+from answerpath.core.errors import LimitError
 from answerpath.core.examples import Example
 from answerpath.core.graph import ByteCache, Graph
-from answerpath.core.plan import Follow
+from answerpath.core.plan import Plan
 from answerpath.core.records import Role
 from answerpath.core.settings import Vocabulary
-from answerpath.core.terms import Kind
 from answerpath.language.matching import match_answers
 from answerpath.models.encoder import Encoder
 from answerpath.planner.plan_names import read_plan
+from answerpath.planner.tables import reach
 from answerpath.planner.tables.catalog import Catalog
-from answerpath.planner.tables.planner import Outcome, Planning, TablePlanner
-from answerpath.planner.tables.sketch import Item, Node, Part, Words, parts_of
+from answerpath.planner.tables.planner import WIDE_BEAM, Planning, TablePlanner
+from answerpath.planner.words import stem, words_of
+from answerpath.sources.account import Account, name_headings, only_tables
 from answerpath.strategies import tables
 from answerpath.strategies.local import LocalStrategy
-from answerpath.strategies.taught import Examples
+from answerpath.strategies.taught import Teaching
 
-_WIDE_BEAM = 12
-_SURE = 0.8
-_ALIKE = 0.6  # the share of a question's wording that an example must have, to be followed
-_TAUGHT = 0.9  # the confidence in a reading that an example with the very same wording confirmed
-_EXAMPLES_KEPT = 1000
-_OF_ONE_ROW = frozenset({"show", "where", "eq", "via", "all"})
+_LIKELY = 0.5  # a plan beyond the tables that is this likely is not weighed against a sketch
 
 Ask = Callable[[], Answer]
 
 
 class RoutedStrategy(LocalStrategy):
-    """`headings` is as for `Catalog`. `examples` gives those that `lessons` were fitted on."""
+    """`readings` say how each source with facts was read, by name. `lessons` were fitted on `examples`."""
 
     def __init__(
         self,
         graph: Graph,
         encoder: Encoder,
-        headings: Mapping[str, str | tuple[str, ...] | None],
+        readings: Mapping[str, Account],
         *,
-        only_tables: bool,
         lessons: bytes | None = None,
         examples: Sequence[Example] = (),
         vocabulary: Vocabulary | None = None,
         cache: ByteCache | None = None,
     ) -> None:
         super().__init__(graph, encoder, lessons=lessons, vocabulary=vocabulary, cache=cache)
-        self.tables = TablePlanner(Catalog(graph, headings), encoder, vocabulary)
-        self._only_tables, self._examples = only_tables, Examples(examples)
-        self._terms = [*(vocabulary or Vocabulary()).terms, *(self.lessons.terms if self.lessons else ())]
-        self._lesson_of = lru_cache(_EXAMPLES_KEPT)(self._lesson)
+        self.tables = TablePlanner(Catalog(graph, name_headings(readings.values())), encoder, vocabulary)
+        self.teaching = Teaching(self.tables, examples)
+        self._graphs = {name for name, reading in readings.items() if not only_tables([reading])}
+        self._only_tables, self._terms = not self._graphs, list((vocabulary or Vocabulary()).terms)
+        self._graphs -= {name for name, reading in readings.items() if name_headings([reading])}
+        self._graph_knows: dict[Example, bool] = {}
+
+    def taught(self, lessons: bytes | None, examples: Sequence[Example]) -> Self:
+        """The same engine with other lessons. What it has worked out about the data is shared."""
+        other = copy.copy(self)
+        other.take(lessons)
+        other.teaching, other._graph_knows = self.teaching.of(examples), {}
+        return other
 
     def ask(
         self,
@@ -67,122 +73,82 @@ class RoutedStrategy(LocalStrategy):
         explain: bool = False,
         min_confidence: float | None = None,
     ) -> Answer:
-        started = time.perf_counter()
-        options = {
-            "entities": entities,
-            "evidence": evidence,
-            "explain": explain,
-            "min_confidence": min_confidence,
-        }
-        of_graph: Ask = cache(partial(super().ask, question, **options))  # type: ignore[arg-type]
-        if entities or any(re.search(rf"(?i)(?<!\w){re.escape(term)}", question) for term in self._terms):
+        started, ask = time.perf_counter(), partial(super().ask, question, entities=entities)
+        of_graph = cache(partial(ask, evidence=evidence, explain=explain, min_confidence=min_confidence))
+        if entities:
             return of_graph()
-        planning = self.tables.plan(question)
-        answer = self._as_taught(question, planning, of_graph, evidence) or self._chosen(
-            planning, tables.answer_of(question, planning, self.graph, evidence, min_confidence), of_graph
-        )
-        if explain and answer.rivals is None:
-            wider = self.tables.plan(question, _WIDE_BEAM)
-            answer = replace(answer, rivals=tables.rivals_of(wider, answer, self.graph))
+        try:
+            answer = self._routed(question, of_graph, evidence, min_confidence)
+            if explain and answer.rivals is None:
+                wider = self.tables.plan(question, WIDE_BEAM)
+                answer = replace(answer, rivals=tables.rivals_of(wider, answer, self.graph))
+        except LimitError as error:  # not raised, as a model or a lesson may yet do without this plan
+            answer = Answer(question=question, status="error", reason=str(error))
         return replace(answer, usage=Usage(time.perf_counter() - started))
 
-    def _chosen(self, planning: Planning, answer: Answer, of_graph: Ask) -> Answer:
-        if answer.status == "answered" and self._has_namesakes(planning) and of_graph().status == "ambiguous":
+    def _routed(self, question: str, of_graph: Ask, evidence: int | None, least: float | None) -> Answer:
+        if planned := self.teaching.by_plan(question, evidence):
+            return tables.at_least(planned, least)
+        if self._holds_term(question):
             return of_graph()
-        if self._only_tables and (answer.confidence >= _SURE or not self._may_repeat(planning)):
-            return answer
-        other = of_graph()
-        if other.status != "answered":
-            about_tables = planning.mentions or planning.given.matches.any()
-            return answer if answer.status == "answered" or about_tables else other
-        return other if other.confidence > answer.confidence and self._is_beyond_tables(other) else answer
+        planning = self.tables.plan(question)
+        if reach.picks_a_namesake(planning, self.tables.catalog) and of_graph().status == "ambiguous":
+            return of_graph()
+        usual = cache(partial(tables.answer_of, question, planning, self.graph, evidence, least))
+        if lesson := self.teaching.nearest(planning):
+            if taught := self.teaching.by_sketch(question, lesson, evidence):
+                same = taught.plan == usual().plan and usual().confidence > taught.confidence
+                return usual() if same else tables.at_least(taught, least)
+            knows = self._is_taught_to_graph(lesson.example) and of_graph().status == "answered"
+            if knows and (lesson.is_alike or self._lessons_changed(of_graph())):
+                return of_graph()
+        if self._only_tables and not reach.may_repeat(planning, self.tables.catalog):
+            return usual()
+        return of_graph() if self._prefers_graph(planning, usual, of_graph()) else usual()
 
-    def _has_namesakes(self, planning: Planning) -> bool:
-        """Whether the best sketch looks up a row by a name that several rows with keys of their own have."""
-        parts, catalog = list(parts_of(planning.outcomes[0].sketches[0].sketch)), self.tables.catalog
-        if not {part.operator for part in parts if isinstance(part, Node)} <= _OF_ONE_ROW:
+    def _prefers_graph(self, planning: Planning, usual: Ask, other: Answer) -> bool:
+        plan = read_plan(other.plan, self.graph) if other.plan else None
+        beyond = plan is not None and (reach.repeats(plan) or self._leaves_tables(plan))
+        if beyond and other.confidence:
+            return other.confidence >= _LIKELY or other.confidence > usual().confidence
+        if self._only_tables or usual().confidence >= tables.SURE:
             return False
-        for part in parts:
-            match part:
-                case Node("eq", (Item(_, column) as item, Words(name))) if (
-                    column and catalog.column(item).is_name
-                ):
-                    if sum(match.term.kind is Kind.ENTITY for match in self.graph.lookup([name])[0]) > 1:
-                        return True
-        return False
+        return beyond or other.status in ("ambiguous", "error") or not reach.speaks_of_tables(planning)
 
-    def _may_repeat(self, planning: Planning) -> bool:
-        """Whether a table in view links to itself, as staff do to their managers."""
-        catalog = self.tables.catalog
-        return any(item.column and catalog.column(item).target == item.table for item in planning.given.items)
+    def _leaves_tables(self, plan: Plan) -> bool:
+        """By the schema, or by a proof: what a graph says of a table's rows looks like one more column."""
+        if self._only_tables:
+            return False
+        if reach.leaves_tables(plan, self.tables.catalog):
+            return True
+        relations = {r.name for r in self.graph.schema().relations.values() if r.role is Role.PLAIN}
+        facts = (fact for evidence in self.graph.run([plan], 1)[0].evidence for fact in evidence.facts)
+        return any(fact.source in self._graphs and fact.relation in relations for fact in facts)
 
-    def _is_beyond_tables(self, answer: Answer) -> bool:
-        """Whether a plan repeats a step, or uses a relation or a type that no table has."""
-        plan, schema = read_plan(answer.plan or "", self.graph), self.graph.schema()
-        parts = list(plan.walk())
-        edges = [
-            edge
-            for part in parts
-            for edge in (*getattr(part, "path", ()), *filter(None, [getattr(part, "edge", None)]))
-        ]
-        relations = [edge.relation for edge in edges if schema.relations[edge.relation].role is Role.PLAIN]
-        types = {type_ for part in parts if (type_ := getattr(part, "type", ""))}
-        repeats = any(isinstance(part, Follow) and part.repeat for part in parts)
-        catalog = self.tables.catalog
-        return repeats or not all(catalog.owners(relations)) or not types <= catalog.names().keys()
+    def _holds_term(self, question: str) -> bool:
+        """Whether it uses a phrase that the user defined, or that `learn` found."""
 
-    def _as_taught(
-        self, question: str, planning: Planning, of_graph: Ask, evidence: int | None
-    ) -> Answer | None:
-        """What the nearest example teaches, if the planner for tables gets that example wrong."""
-        if not (nearest := self._examples.nearest(question, planning.mentions)):
-            return None
-        example, likeness = nearest
-        if (lesson := self._lesson_of(example)) is None:
-            return None
-        if isinstance(lesson, tuple):
-            wider = self.tables.plan(question, _WIDE_BEAM).outcomes if likeness >= _ALIKE else []
-            taught = next(
-                (one for one in wider if any(_shape(s.sketch) == lesson for s in one.sketches)), None
-            )
-            return taught and tables.answered(
-                question, taught, self.graph, evidence, round(_TAUGHT * likeness, 4)
-            )
-        if of_graph().status != "answered":
-            return None
-        untaught = self.planner.plan(question).outcomes
-        changed = not untaught or list(untaught[0].result.names) != of_graph().answers
-        return of_graph() if likeness >= _ALIKE or changed else None
+        def stems(text: str) -> str:
+            return f" {' '.join(map(stem, words_of(text)))} "
 
-    def _lesson(self, example: Example) -> Part | LocalStrategy | None:
-        """Who gets an example right: the planner for graphs, or a sketch, of which this is the shape.
+        terms = [*self._terms, *(self.lessons.terms if self.lessons else ())]
+        return bool(terms) and any(map(stems(question).__contains__, map(stems, terms)))
 
-        None if there is nothing to mend, or nothing mends it.
-        """
+    def _is_taught_to_graph(self, example: Example) -> bool:
+        """Whether the planner for graphs gets an example right, and the one for tables does not."""
+        if example not in self._graph_knows:
+            knows = not self.teaching.reading(example).is_right
+            if knows:
+                answer = super().ask(example.question, evidence=0)
+                knows = (
+                    bool(answer.answers) and match_answers(answer.answers, answer.ids, example.answers).exact
+                )
+            self._graph_knows[example] = knows
+        return self._graph_knows[example]
 
-        def is_right(answer: Answer) -> bool:
-            return (
-                answer.status == "answered"
-                and match_answers(answer.answers, answer.ids, example.answers).exact
-            )
-
-        def gives_it(outcome: Outcome) -> bool:
-            return is_right(tables.answered(example.question, outcome, self.graph, 0, 1))
-
-        planning = self.tables.plan(example.question)
-        usual = tables.answer_of(example.question, planning, self.graph, 0, None)
-        if is_right(usual) and usual.confidence >= _SURE:
-            return None
-        found = next(filter(gives_it, self.tables.plan(example.question, _WIDE_BEAM).outcomes), None)
-        if not is_right(usual) and is_right(super().ask(example.question, evidence=0)):
-            return self
-        return found and _shape(found.sketches[0].sketch)
-
-
-def _shape(part: Part) -> Part:
-    """A sketch less its words."""
-    if isinstance(part, Node):
-        return Node(part.operator, tuple(map(_shape, part.arguments)))
-    if isinstance(part, tuple):
-        return tuple(Node(clause.operator, tuple(map(_shape, clause.arguments))) for clause in part)
-    return Words("") if isinstance(part, Words) else part
+    def _lessons_changed(self, answer: Answer) -> bool:
+        """Whether the planner for graphs owes a sure answer to its lessons."""
+        if answer.confidence < tables.SURE:
+            return False
+        untaught = self.planner.plan(answer.question).outcomes
+        return not untaught or list(untaught[0].result.names) != answer.answers

@@ -2,32 +2,38 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from answerpath.core.answer import Answer, Rival
 from answerpath.core.errors import LimitError
 from answerpath.core.graph import Graph
-from answerpath.core.plan import Follow
+from answerpath.core.plan import Among, Compare, Filter, Follow, Instances, Nodes, Plan, Where
+from answerpath.core.terms import Term
 from answerpath.language.names import spaced
 from answerpath.language.phrases import first_few
 from answerpath.planner.confidence import chance
 from answerpath.planner.plan_names import show_plan
 from answerpath.planner.tables import confidence
 from answerpath.planner.tables.compile import Lacking, Unresolved
+from answerpath.planner.tables.inputs import Input, Role
 from answerpath.planner.tables.planner import Outcome, Planning
 from answerpath.planner.tables.ranking import is_empty, passed_over, shipped
-from answerpath.planner.tables.sketch import Item, parts_of
+from answerpath.planner.tables.sketch import Item, Node, parts_of
 from answerpath.strategies.query import answer_from
 
+SURE = 0.8
+_FIGURES = (Role.NUMBER, Role.DATE)
 _RIVALS, _RIVAL_ANSWERS, _LISTED = 5, 5, 12
-_UNRESOLVED = (
-    0.75  # of the chance: a value that the data lacks is not passed over for a far less likely reading
-)
+_UNRESOLVED = 0.75  # of the chance: a value that the data lacks is not dropped for a far less likely reading
 
 
 def answer_of(
     question: str, planning: Planning, graph: Graph, evidence: int | None, min_confidence: float | None
 ) -> Answer:
-    """With a `min_confidence` of zero, the best plan is given however poorly it fits."""
+    """With a `min_confidence` of zero, the best plan is given however poorly it fits.
+
+    If the likeliest plan went past a limit, no other is given in its place: that raises `LimitError`.
+    """
     refusal = partial(Answer, question=question, status="no_answer")
     best = planning.outcomes[0] if planning.outcomes else None
     if planning.failed(LimitError) > (best.probability if best else 0):
@@ -41,22 +47,51 @@ def answer_of(
         return refusal(reason=_why_not(planning))
     sure = chance(features, models["right"])
     sure = round(min(sure, 1 - unanswerable) if refused else sure, 4)
-    understood = partial(refusal, understood=best.compiled.sentence)
-    if missing := _missing_fact(best, graph):
-        return understood(reason=missing, plan=show_plan(best.compiled.plan, graph))
-    if min_confidence and sure < min_confidence:
-        reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
-        return understood(reason=reason, confidence=sure, plan=show_plan(best.compiled.plan, graph))
-    return answered(question, best, graph, evidence, sure)
+    if missing := _missing_fact(best, graph) or _missing_row(best, planning.given, graph):
+        plan, sentence = show_plan(best.compiled.plan, graph), best.compiled.sentence
+        return refusal(reason=missing, plan=plan, understood=sentence)
+    return at_least(answered(question, best, graph, evidence, sure), min_confidence)
+
+
+def at_least(answer: Answer, min_confidence: float | None) -> Answer:
+    if answer.confidence >= (min_confidence or 0):
+        return answer
+    sure = answer.confidence
+    return Answer(
+        question=answer.question,
+        status="no_answer",
+        reason=f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}.",
+        confidence=sure,
+        plan=answer.plan,
+        understood=answer.understood,
+    )
 
 
 def answered(question: str, outcome: Outcome, graph: Graph, evidence: int | None, sure: float) -> Answer:
-    answer = answer_from(question, outcome.compiled.plan, graph, evidence, confidence=sure, strategy="local")
+    plan = _from_named_rows(outcome.compiled.plan, graph)
+    answer = answer_from(question, plan, graph, evidence, confidence=sure, strategy="local")
     return replace(answer, understood=outcome.compiled.sentence)
 
 
+def _from_named_rows(plan: Plan, graph: Graph) -> Plan:
+    """A look-up starts at the rows that it names, so that their own names are no part of its proof."""
+    match plan:
+        case Plan(Instances(), (Where(path, test, False), Follow(), *_)) if len(path) < 2:
+            match test:
+                case Compare("=", Term() as term):
+                    names = {term.key}
+                case Among(Plan(Nodes(terms), (), None)):
+                    names = {term.key for term in terms}
+                case _:
+                    return plan
+            (rows,) = graph.run([Plan(plan.start, plan.steps[:1])], 0)
+            if len(rows.terms) == len(names) and set(rows.names) == names:
+                return Plan(Nodes(tuple(rows.terms)), plan.steps[1:], plan.end)
+    return plan
+
+
 def rivals_of(planning: Planning, answer: Answer, graph: Graph) -> list[Rival]:
-    plans = ((show_plan(outcome.compiled.plan, graph), outcome) for outcome in planning.outcomes)
+    plans = ((show_plan(_from_named_rows(one.compiled.plan, graph), graph), one) for one in planning.outcomes)
     return [
         Rival(
             plan,
@@ -87,6 +122,26 @@ def _missing_fact(outcome: Outcome, graph: Graph) -> str | None:
     follows = plan.end is None and plan.steps and isinstance(plan.steps[-1], Follow)
     if result.rows or (follows and graph.explore([replace(plan, steps=plan.steps[:-1])])[0].size):
         return "The rows that were asked about have no value there."
+    return None
+
+
+def _missing_row(outcome: Outcome, given: Input, graph: Graph) -> str | None:
+    """A figure that is asked of rows which are not there is neither zero nor an empty set."""
+    sketch, plan = outcome.sketches[0].sketch, outcome.compiled.plan
+    if not (is_empty(outcome.result) or list(outcome.result.names) == ["0"]):
+        return None
+    operators = {part.operator for part in parts_of(sketch) if isinstance(part, Node)}
+    figures = {
+        item for at, item in enumerate(given.items) if given.features[given.first_item + at, 0] in _FIGURES
+    }
+    shown = [clause.arguments[0] for clause in sketch if clause.operator == "show"]
+    is_look_up = operators <= {"show", "where", "eq"} and figures.issuperset(shown)
+    is_sum = all(isinstance(part, Node) and part.operator == "sum" for part in shown)
+    filters = tuple(takewhile(lambda step: isinstance(step, Where | Filter), plan.steps))
+    if shown and (is_look_up or is_sum) and isinstance(plan.start, Instances):
+        return (
+            None if graph.explore([Plan(plan.start, filters)])[0].size else "No row meets those conditions."
+        )
     return None
 
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from answerpath.core.errors import LimitError
 from answerpath.core.graph import Result
-from answerpath.core.plan.kinds import KindError
+from answerpath.core.plan import Plan
 from answerpath.core.settings import Vocabulary
-from answerpath.language.names import spaced
+from answerpath.language.names import local_name, plural, spaced
+from answerpath.language.units import read_unit
 from answerpath.models.encoder import Encoder
+from answerpath.planner.candidates import REFUSALS, Refusal, try_plans
 from answerpath.planner.tables import ranking
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.compile import Compiled, compile_sketch
@@ -23,9 +25,11 @@ from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.network import Network, Scored
 from answerpath.planner.tables.relevance import Relevance
 from answerpath.planner.tables.schema import TableInfo, ValueMention
-from answerpath.planner.tables.sketch import SketchError
+from answerpath.planner.tables.sketch import Node, Part, SketchError, Words
+from answerpath.planner.words import FUNCTION_WORDS
 
-BEAM = 6
+BEAM, WIDE_BEAM = 6, 12  # the wider is for rivals, and for finding what an example teaches
+_COMPARISONS = frozenset({"eq", "ne", "gt", "ge", "lt", "le", "between"})
 _COMPARED_ROWS = 200  # results of one size that agree on this many are taken to be the same
 
 
@@ -90,7 +94,7 @@ class TablePlanner:
         self._vocabulary = vocabulary or Vocabulary()
 
     def plan(self, question: str, width: int = BEAM) -> Planning:
-        question = self._in_schema_words(question)
+        question = self.in_schema_words(question)
         mentions = self.finder.mentions(question)
         return self.plan_over(question, self._relevance.tables(question, mentions), mentions, width)
 
@@ -102,29 +106,72 @@ class TablePlanner:
         planning = Planning(input_for(question, tables, mentions), mentions)
         if not (tables and planning.given.spans and network.can_read(planning.given)):
             return planning
-        for scored in network.sketches(planning.given, width):
+        results: dict[Plan, Result | Refusal] = {}  # several sketches often compile to one plan
+        for written in network.sketches(planning.given, width):
             try:
-                compiled = compile_sketch(scored.sketch, self.catalog, self.finder, encoder=self._encoder)
-                (result,) = self.graph.run([compiled.plan], 0)
-            except (SketchError, KindError, LimitError) as error:
-                planning.failures.append((scored, error))
-            else:
+                scored, compiled = self._compiled(written, question)
+            except (SketchError, *REFUSALS) as error:
+                planning.failures.append((written, error.with_traceback(None)))
+                continue
+            if compiled.plan not in results:
+                (results[compiled.plan],) = try_plans(self.graph, [compiled.plan])
+            if isinstance(result := results[compiled.plan], Result):
                 features = ranking.features(planning.given, scored, compiled, result)
                 planning.candidates.append(Candidate(scored, compiled, result, features))
+            else:
+                planning.failures.append((scored, result))
         planning.rank(ranking.UNFITTED if self._network else ranking.shipped()["rank"])
         return planning
 
-    def _in_schema_words(self, question: str) -> str:
-        """With the names of relations and types in place of the user's own words for them."""
-        for pattern, name in self._synonyms.items():
-            question = re.sub(pattern, name.replace("\\", r"\\"), question)
-        return question
+    def _compiled(self, scored: Scored, question: str) -> tuple[Scored, Compiled]:
+        """A number keeps the unit that follows it in the question, if its column allows."""
+        compiled = partial(compile_sketch, catalog=self.catalog, finder=self.finder, encoder=self._encoder)
+        if (sketch := tuple(_with_units(clause, question) for clause in scored.sketch)) != scored.sketch:
+            with suppress(SketchError):
+                return scored._replace(sketch=sketch), compiled(sketch)
+        return scored, compiled(scored.sketch)
+
+    def in_schema_words(self, question: str) -> str:
+        """With the names of relations and types in place of the user's own words for them, but in a value."""
+        words = "|".join(map(re.escape, sorted(self._synonyms, key=len, reverse=True)))
+        if not (words and (pattern := re.compile(rf"(?i)(?<!\w)(?:{words})(?!\w)")).search(question)):
+            return question
+        values = [(one.start, one.end) for one in self.finder.mentions(question) if one.how == "exact"]
+
+        def name(found: re.Match[str]) -> str:
+            within = any(
+                a <= found.start() and found.end() <= b and (a, b) != found.span() for a, b in values
+            )
+            return found[0] if within else self._synonyms.get(found[0].lower(), found[0])
+
+        return pattern.sub(name, question)
 
     @cached_property
     def _synonyms(self) -> Mapping[str, str]:
-        words = {**self._vocabulary.types, **self._vocabulary.relations}
-        longest_first = sorted(words, key=len, reverse=True)
-        return {rf"(?i)(?<!\w){re.escape(word)}s?(?!\w)": spaced(words[word]) for word in longest_first}
+        """By word in lower case, singular and plural."""
+        schema = self.graph.schema()
+        found: dict[str, str] = {}
+        for words, known in (
+            (self._vocabulary.types, schema.types),
+            (self._vocabulary.relations, schema.relations),
+        ):
+            for word, meant in words.items():
+                name = spaced(known[meant].name if meant in known else local_name(meant))
+                found |= {plural(word.lower()): plural(name), word.lower(): name}
+        return found
+
+
+def _with_units(node: Node, question: str) -> Node:
+    def each(part: Part) -> Part:
+        if isinstance(part, Words) and node.operator in _COMPARISONS and part.text[-1:].isdigit():
+            found = list(re.finditer(rf"(?<![\w.,]){re.escape(part.text)}(?![.,]?\d) ?([^\W\d_]*)", question))
+            if len(found) == 1 and (word := found[0][1]).lower() not in FUNCTION_WORDS and read_unit(word):
+                return Words(found[0][0])
+        if isinstance(part, tuple):
+            return tuple(_with_units(clause, question) for clause in part)
+        return _with_units(part, question) if isinstance(part, Node) else part
+
+    return Node(node.operator, tuple(map(each, node.arguments)))
 
 
 def _identity(result: Result) -> Hashable:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
+
 from answerpath.models.encoder import Encoder, Floats
 from answerpath.planner.tables.catalog import Catalog
-from answerpath.planner.tables.inputs import WORD, name_matches, name_words
+from answerpath.planner.tables.inputs import WORD, Match, name_matches, name_words
 from answerpath.planner.tables.schema import TableInfo, ValueMention
 
 MOST_ITEMS = 90
@@ -14,6 +16,7 @@ MOST_ITEMS = 90
 _MOST_TABLES = 12
 _COMPARED = 300  # names whose meaning is compared with the question's, after those that match its words
 _LINKED, _HOLDS_VALUE = 0.6, 2.0  # beside a name's match, which is at most 3, and its likeness, at most 1
+_FEW = 8  # names
 _VECTORS_KEPT = 20_000
 
 
@@ -47,9 +50,11 @@ class Relevance:
         chosen, room = [], MOST_ITEMS
         for place, id in enumerate(sorted(worth, key=lambda id: -worth[id])[:_MOST_TABLES]):
             table = catalog.table(id)
-            most = room - 1 if place == len(names) - 1 else max(room // 2, 4)
+            most = room - 1 if place == len(names) - 1 else min(max(room // 2, 4), room - 1)
+            if unscored := [c.name for c in table.columns if c.name not in scores]:  # no relation's name
+                scores |= self._scores(question, unscored)
             weights = {
-                c: scores.get(c.name, 0) + _HOLDS_VALUE * (c.item in held or c.is_name) for c in table.columns
+                c: scores[c.name] + _HOLDS_VALUE * (c.item in held or c.is_name) for c in table.columns
             }
             kept = set(sorted(table.columns, key=lambda c: -weights[c])[:most])
             chosen.append(replace(table, columns=tuple(c for c in table.columns if c in kept)))
@@ -59,7 +64,11 @@ class Relevance:
 
     def _scores(self, question: str, names: Sequence[str]) -> dict[str, float]:
         words = WORD.findall(question.lower())
-        scores = {name: float(max(name_matches(words, name_words(name)), default=0)) for name in names}
+        matches = np.array([name_matches(words, name_words(name)) for name in names], float)
+        # A word that many names hold says little of each, unless the question has the whole name.
+        common = np.sqrt(np.maximum((matches > 0).sum(0) / _FEW, 1))
+        lexical = np.where(matches == Match.NAME, matches, matches / common).max(1, initial=0)
+        scores = dict(zip(names, lexical.tolist(), strict=True))
         asked = self._vector(question)
         for name in sorted(scores, key=lambda name: -scores[name])[:_COMPARED]:
             scores[name] += float(self._vector(" ".join(name_words(name))) @ asked)
