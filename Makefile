@@ -24,7 +24,7 @@ accuracy: $(VENV)/installed
 	$(BIN)/python -m benchmarks.accuracy
 
 # Hours. Each result is also kept in build/benchmarks, and one that fails does not stop the rest.
-BENCHMARKS ?= accuracy graphs tables text_search text_answers text_fan_out models_cascade models_extraction \
+BENCHMARKS ?= accuracy graphs tables sql_plans text_search text_answers text_fan_out models_cascade models_extraction \
 	lab_parsing lab_sparql lab_overhead lab_studies speed orders serving remote cluster
 
 benchmarks: $(VENV)/installed-dev

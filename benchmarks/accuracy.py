@@ -61,6 +61,11 @@ def exact_rows(name: str, count: int) -> Iterator[float]:
         yield table_sets.is_right(question, answer)
 
 
+def exact_rows_from_sqlite(name: str, count: int) -> Iterator[float]:
+    asked = sample(table_sets.questions("spider"), count)
+    return (table_sets.is_right(*pair) for pair in table_sets.answered("spider", asked, sqlite=True))
+
+
 def converted_sql(name: str, count: int) -> Iterator[float]:
     return (not it.fault for it in sql_plans.outcomes(sample(table_sets.questions("spider"), count)))
 
@@ -100,6 +105,7 @@ def first_passage_of_own_document(name: str, count: int) -> Iterator[float]:
 SCORES = {
     "set F1": set_f1,
     "exact rows": exact_rows,
+    "exact rows, from SQLite files": exact_rows_from_sqlite,
     "exact rows, from SQL": converted_sql,
     "token F1": text_f1,
     "first passage": first_passage,

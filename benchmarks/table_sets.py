@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from random import Random
 
 from answerpath import Answer, Workspace
 from benchmarks.data import DATA, read_records
@@ -20,7 +21,15 @@ EXTRA_COLUMNS = 1
 
 _NUMBER = re.compile(r"[+-]?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,2})?", re.ASCII)
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d.*)?")
+_KEYS = """
+SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.pk
+UNION SELECT t.name, k."from" FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table'
+UNION SELECT k."table", k."to" FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table'
+UNION SELECT t.name, c.name FROM sqlite_master t, pragma_index_list(t.name) i, pragma_index_info(i.name) c
+WHERE t.type = 'table'
+"""  # SQLite drops no column that has an index, so those count as keys too
 
+Column = tuple[str, str]  # a table, and one of its columns
 Cell = str | int | float | None
 Rows = Sequence[Sequence[Cell]]
 
@@ -55,6 +64,43 @@ def spider_csv(database: str, folder: Path) -> list[Path]:
     return files
 
 
+def needed_columns(file: Path, sql: str) -> set[Column]:
+    """The columns that a query reads, by SQLite's own account, but for keys and those that only `*` takes."""
+    read: set[Column] = set()
+
+    def note(action: int, table: str | None, column: str | None, *_: str | None) -> int:
+        if action == sqlite3.SQLITE_READ and table and column:
+            read.add((table, column))
+        return sqlite3.SQLITE_OK
+
+    with closing(sqlite3.connect(file)) as database:
+        database.set_authorizer(note)
+        database.execute(f"EXPLAIN {sql}")
+        database.set_authorizer(None)
+        keys = database.execute(_KEYS).fetchall()
+    words = set(re.findall(r"\w+", sql.lower()))
+    keyed = {(table.lower(), (column or "").lower()) for table, column in keys}
+    return {(t, c) for t, c in read if c.lower() in words and (t.lower(), c.lower()) not in keyed}
+
+
+def columns_to_remove(database: str, asked: Sequence[dict]) -> dict[Column, list[dict]]:
+    """Each question under one column that it needs: the first in a seeded order, so that many share one."""
+    with tempfile.TemporaryDirectory() as scratch:
+        file = spider_sqlite(database, Path(scratch))
+        needs = [(question, needed_columns(file, question["sql"])) for question in asked]
+    groups = defaultdict(list)
+    for question, columns in needs:
+        if columns:
+            groups[min(columns, key=lambda column: Random(f"{database} {column}").random())].append(question)
+    return groups
+
+
+def drop_column(file: Path, column: Column) -> None:
+    table, name = ('"' + part.replace('"', '""') + '"' for part in column)
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute(f"ALTER TABLE {table} DROP COLUMN {name}")
+
+
 @cache
 def wikitables() -> dict[str, list[list[str]]]:
     """The rows of each table of WikiTableQuestions, the header first."""
@@ -74,21 +120,33 @@ def _write_csv(file: Path, rows: Rows) -> Path:
 
 
 @contextmanager
-def workspace(name: str, source: str) -> Iterator[Workspace]:
-    """One database of Spider, or one table of WikiTableQuestions, added as CSV with no options."""
+def workspace(
+    name: str, source: str, *, sqlite: bool = False, without: Column | None = None
+) -> Iterator[Workspace]:
+    """One database of Spider, or one table of WikiTableQuestions, added with no options.
+
+    It is given as CSV unless `sqlite`, and then it may be `without` a column.
+    """
     with tempfile.TemporaryDirectory() as scratch, Workspace.temporary() as opened:
-        folder = Path(scratch)
-        opened.add(spider_csv(source, folder) if name == "spider" else wikitable_csv(source, folder))
+        write = wikitable_csv if name != "spider" else spider_sqlite if sqlite else spider_csv
+        files = write(source, Path(scratch))
+        if without:
+            drop_column(files, without)
+        opened.add(files)
         yield opened
 
 
-def answered(name: str, asked: Iterable[dict]) -> Iterator[tuple[dict, Answer]]:
-    """Each question with its answer, one database or table after another."""
-    by_source = defaultdict(list)
+def by_source(name: str, asked: Iterable[dict]) -> dict[str, list[dict]]:
+    groups = defaultdict(list)
     for question in asked:
-        by_source[question["db" if name == "spider" else "table"]].append(question)
-    for source, group in by_source.items():
-        with workspace(name, source) as opened:
+        groups[question["db" if name == "spider" else "table"]].append(question)
+    return groups
+
+
+def answered(name: str, asked: Iterable[dict], *, sqlite: bool = False) -> Iterator[tuple[dict, Answer]]:
+    """Each question with its answer, one database or table after another."""
+    for source, group in by_source(name, asked).items():
+        with workspace(name, source, sqlite=sqlite) as opened:
             for question in group:
                 yield question, opened.ask(question["question"], evidence=0)
 

@@ -96,3 +96,16 @@ def test_the_csv_files_hold_the_tables(data, tmp_path):
     with closing(sqlite3.connect(table_sets.spider_sqlite("world_1", tmp_path))) as database:
         assert exact_rows(read(files["country"])[1:], database.execute("SELECT * FROM country").fetchall())
     assert read(table_sets.wikitable_csv("200-0", tmp_path)) == table_sets.wikitables()["200-0"]
+
+
+def test_the_column_that_is_removed_is_no_key_and_the_gold_query_needs_it(data, tmp_path):
+    asked = [question for question in table_sets.questions("spider") if question["db"] == "concert_singer"]
+    groups = table_sets.columns_to_remove("concert_singer", asked)
+    assert len(asked) / 2 < sum(map(len, groups.values())) <= len(asked)
+    for column, group in groups.items():
+        assert not column[1].lower().endswith("_id")
+        table_sets.drop_column(file := table_sets.spider_sqlite("concert_singer", tmp_path), column)
+        with closing(sqlite3.connect(file)) as database:
+            for question in group:
+                with pytest.raises(sqlite3.OperationalError, match="no such column"):
+                    database.execute(question["sql"])
