@@ -7,8 +7,7 @@ from itertools import takewhile
 from answerpath.core.answer import Answer, Rival
 from answerpath.core.errors import LimitError
 from answerpath.core.graph import Graph
-from answerpath.core.plan import Among, Compare, Filter, Follow, Instances, Nodes, Plan, Where
-from answerpath.core.terms import Term
+from answerpath.core.plan import Filter, Follow, Instances, Nodes, Plan, Where
 from answerpath.language.names import spaced
 from answerpath.language.phrases import first_few
 from answerpath.planner.confidence import chance
@@ -68,30 +67,12 @@ def at_least(answer: Answer, min_confidence: float | None) -> Answer:
 
 
 def answered(question: str, outcome: Outcome, graph: Graph, evidence: int | None, sure: float) -> Answer:
-    plan = _from_named_rows(outcome.compiled.plan, graph)
-    answer = answer_from(question, plan, graph, evidence, confidence=sure, strategy="local")
+    answer = answer_from(question, outcome.compiled.plan, graph, evidence, confidence=sure, strategy="local")
     return replace(answer, understood=outcome.compiled.sentence)
 
 
-def _from_named_rows(plan: Plan, graph: Graph) -> Plan:
-    """A look-up starts at the rows that it names, so that their own names are no part of its proof."""
-    match plan:
-        case Plan(Instances(), (Where(path, test, False), Follow(), *_)) if len(path) < 2:
-            match test:
-                case Compare("=", Term() as term):
-                    names = {term.key}
-                case Among(Plan(Nodes(terms), (), None)):
-                    names = {term.key for term in terms}
-                case _:
-                    return plan
-            (rows,) = graph.run([Plan(plan.start, plan.steps[:1])], 0)
-            if len(rows.terms) == len(names) and set(rows.names) == names:
-                return Plan(Nodes(tuple(rows.terms)), plan.steps[1:], plan.end)
-    return plan
-
-
 def rivals_of(planning: Planning, answer: Answer, graph: Graph) -> list[Rival]:
-    plans = ((show_plan(_from_named_rows(one.compiled.plan, graph), graph), one) for one in planning.outcomes)
+    plans = ((show_plan(one.compiled.plan, graph), one) for one in planning.outcomes)
     return [
         Rival(
             plan,
@@ -138,7 +119,7 @@ def _missing_row(outcome: Outcome, given: Input, graph: Graph) -> str | None:
     is_look_up = operators <= {"show", "where", "eq"} and figures.issuperset(shown)
     is_sum = all(isinstance(part, Node) and part.operator == "sum" for part in shown)
     filters = tuple(takewhile(lambda step: isinstance(step, Where | Filter), plan.steps))
-    if shown and (is_look_up or is_sum) and isinstance(plan.start, Instances):
+    if shown and (is_look_up or is_sum) and isinstance(plan.start, Instances | Nodes):
         return (
             None if graph.explore([Plan(plan.start, filters)])[0].size else "No row meets those conditions."
         )
