@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from answerpath.core.rdf import RDF
 from answerpath.core.records import Role
 from answerpath.language.names import fold, local_name, split_humps
+
+_HEADINGS_KEPT = 50_000  # linking compares each heading with every table
 
 
 def _set(text: str) -> frozenset[str]:
@@ -132,6 +135,7 @@ _QUANTITY_WORDS = _set(
 )
 
 
+@lru_cache(_HEADINGS_KEPT)
 def words(name: str) -> str:
     """A column's or relation's name as plain lower-case words: `supplierID` gives `supplier id`."""
     return fold(split_humps(re.sub(r"IDs\b", "Ids", name)))
@@ -184,6 +188,7 @@ def refers_by_role(name: str) -> bool:
     return refers_to_own_kind(name) or not _PERSON_WORDS.isdisjoint(words(name).split())
 
 
+@lru_cache(_HEADINGS_KEPT)
 def singular(name: str) -> str:
     """Near enough to compare the name of a table with that of a column."""
     for plural, one in (("people", "person"), ("children", "child"), ("movies", "movie"), ("ies", "y")):
@@ -194,6 +199,7 @@ def singular(name: str) -> str:
     return name[:-1] if name.endswith("s") and not name.endswith(("ss", "us", "is")) else name
 
 
+@lru_cache(_HEADINGS_KEPT)
 def key_stem(header: str) -> str | None:
     """What a key column is the key of: `supplier` for `supplier_id`, empty for `id`, None if it is no key."""
     parts = words(header).split()

@@ -236,6 +236,8 @@ class Scope:
         if isinstance(part, Node) and part.operator == "query":
             return self._of_query(operator, part)
         function = FUNCTIONS[operator]
+        if function in ("sum", "average") and isinstance(part, Item) and not part.column:
+            raise SketchError(f"the rows of {part.table} are not numbers")
         over = self.value(part) if function == "count" else self.measure(part)
         is_row = over.expression == Column(()) and not self._catalog.edge_of(self.root)
         distinct = operator == "count_distinct" and not is_row

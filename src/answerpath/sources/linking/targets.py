@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -55,15 +56,15 @@ class Target:
     def is_inner(self) -> bool:
         return self.part.get("why") == INSIDE
 
-    @property
+    @cached_property
     def noun(self) -> str:
         return singular(words(self.part.get("type", "")))
 
-    @property
+    @cached_property
     def key_noun(self) -> str:
         return singular(key_stem(self.part.get("id") or "") or "")
 
-    @property
+    @cached_property
     def is_primary(self) -> bool:
         """False for a table that only says more about another's rows, as `prices` does by `product_id`."""
         if self.in_database and self.part.get("key") not in self.part["values"]:
