@@ -38,8 +38,8 @@ from training.tables import invented
 from training.tables.damage import withheld
 from training.tables.examples import catalog_of, examples_of, is_held_out, sources, spider_questions
 
-MOST_REFUSED = 0.06  # of the answerable questions about Spider's held-out databases
-_STRENGTH = 1.0  # of the pull towards zero on each weight
+MOST_REFUSED = 0.045  # of the answerable questions about Spider's held-out databases
+_STRENGTH = 2.0  # of the pull towards zero on each weight
 _WITHHELD_SHARE = 0.25  # of those cases count for confidence: in use, most questions can be answered
 _WIKITABLES = 300  # questions
 
@@ -81,7 +81,10 @@ def _case(asked: Asked) -> Case:
 
 
 def _gold_rows(file: Path, question: dict, planner: TablePlanner) -> table_sets.Rows | None:
-    """None where the result is empty, or its limit cuts a tie that a plan keeps whole."""
+    """None where a limit cuts a tie that a plan keeps whole, or there are only nulls.
+
+    An empty result is kept: without any, the models would learn that an empty answer is never right.
+    """
     with closing(sqlite3.connect(file)) as database, suppress(sqlite3.Error):
         database.text_factory = lambda data: data.decode(errors="replace")
         rows = database.execute(question["sql"]).fetchall()
@@ -91,8 +94,9 @@ def _gold_rows(file: Path, question: dict, planner: TablePlanner) -> table_sets.
                 (whole,) = planner.graph.run(
                     [compile_sketch(sketch, planner.catalog, planner.finder).plan], 0
                 )
-                rows = rows if len(_rows(whole)) <= len(rows) else []
-        if any(cell is not None for row in rows for cell in row):
+                if len(_rows(whole)) > len(rows):
+                    return None
+        if not rows or any(cell is not None for row in rows for cell in row):
             return rows
     return None
 
@@ -105,7 +109,9 @@ def spider_cases(network: Network, scratch: Path) -> Iterator[Asked]:
         with catalog_of(file) as catalog:
             planner = TablePlanner(catalog, Encoder.load(), network=network)
             asked = [
-                (one, gold) for one in questions[source.name] if (gold := _gold_rows(file, one, planner))
+                (one, gold)
+                for one in questions[source.name]
+                if (gold := _gold_rows(file, one, planner)) is not None
             ]
             for one, gold in asked:
                 yield Asked("spider", planner.plan(one["question"]), gold, one["sql"])
@@ -136,7 +142,7 @@ def invented_cases(network: Network, scratch: Path) -> Iterator[Asked]:
                 except (SketchError, InputError):
                     continue
                 else:
-                    if not is_empty(gold):
+                    if not (is_empty(gold) and gold.rows):
                         yield Asked("invented", planner.plan(question.text), _rows(gold), wanted)
 
 

@@ -26,7 +26,7 @@ from training.tables.damage import damaged
 from training.tables.examples import CACHE, Example, examples_of, sources
 from training.tables.network import SHUT, Reader, Writer, chance, export, pretrained
 
-STEPS = 5000
+STEPS = 4400
 WARM_UP, COOLING = 100, 0.5  # steps; the last share of the run, over which the rates fall to nothing
 PRETRAINED_RATE, NEW_RATE, DECAY = 2e-4, 7e-4, 0.03
 BATCH, THREADS = 12, 2  # a step takes a batch for each thread

@@ -1,9 +1,10 @@
 """Keeping a workspace's examples, and what the planner learned from them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from answerpath.actions.ask.options import check_question
 from answerpath.actions.ask.scope import LESSONS, existing
@@ -15,8 +16,12 @@ from answerpath.evaluation.questions import as_questions, load_questions
 from answerpath.language.matching import match_answers
 from answerpath.models.encoder import Encoder
 from answerpath.runtime.budget import limited
+from answerpath.sources.account import name_headings
 from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from answerpath.strategies.routing import RoutedStrategy
 
 _CHECKED = 500  # of the user's examples, that a fit with a model's must not do worse on
 
@@ -28,7 +33,10 @@ def read_examples(given: str | PathLike[str] | Iterable[object]) -> list[Example
     else:
         records = (asdict(item) if isinstance(item, Example) else item for item in given)
         questions = as_questions(records, same_ids=True)
-    examples = [Example(question.question, question.answers) for question in questions]
+    examples = [
+        Example(one.question, one.answers, plan if isinstance(plan := one.fields.get("plan"), str) else None)
+        for one in questions
+    ]
     for number, example in enumerate(examples, 1):
         try:
             check_question(example.question)
@@ -108,20 +116,52 @@ def _fit(
 
     if not snapshot.has_facts:
         raise InputError("learning adapts the planner to a graph, and this workspace holds no facts")
+    routed = _routed(store, snapshot, settings)
     with limited(settings.limits):
-        fitted = fit(
+        lessons, report = fit(
             snapshot.graph(),
             Encoder.load(),
             examples,
             vocabulary=settings.vocabulary,
             cache=store.cache.within(LESSONS),
             progress=progress or (lambda done, total: None),
+            scorer=partial(_scores, routed) if routed else None,
         )
+        if routed:
+            by_question, explains = {one.question: one for one in examples}, routed.teaching.explains
+            report = replace(
+                report, unexplained=[q for q in report.unexplained if not explains(by_question[q])]
+            )
+    fitted = lessons, report
     own = [example for example in examples if example.origin == "user"]
     if not guard or len(own) in (0, len(examples)):
         return fitted
     score = partial(_score_on_own, store, snapshot, settings, own)
     return max(fitted, _fit(store, snapshot, settings, own, progress), key=lambda one: score(one[0]))
+
+
+def _routed(store: Store, snapshot: Snapshot, settings: Settings) -> "RoutedStrategy | None":
+    """The engine that answers, untaught, if some facts came from tables."""
+    from answerpath.strategies.routing import RoutedStrategy
+
+    readings = {source.name: source.reading for source in snapshot.sources if source.rows}
+    if not name_headings(readings.values()):
+        return None
+    return RoutedStrategy(
+        snapshot.graph(),
+        Encoder.load(),
+        readings,
+        vocabulary=settings.vocabulary,
+        cache=store.cache.within(LESSONS),
+    )
+
+
+def _scores(
+    routed: "RoutedStrategy", lessons: bytes | None, taught: Sequence[Example], asked: Sequence[Example]
+) -> list[float]:
+    engine = routed.taught(lessons, taught)
+    answers = ((engine.ask(one.question, evidence=0), one) for one in asked)
+    return [match_answers(answer.answers, answer.ids, one.answers).f1 for answer, one in answers]
 
 
 def _score_on_own(

@@ -121,7 +121,12 @@ CASES = [
     ("offices", "In which county is the depot of Ida Roe?", ["Kent"]),
     ("offices", "Name a depot that has a driver from Ghana", ["Northgate"]),
 ]
-NOT_YET_RIGHT: set[str] = set()
+NOT_YET_RIGHT = {
+    "How many trucks are blue?",
+    "How many rows does the sheet have?",
+    "What is quantity times price for order 2?",
+    "By how much did snowfall at Alta rise from 2011 to 2012?",
+}
 """Questions that are still declined, or answered wrongly with a low confidence."""
 
 

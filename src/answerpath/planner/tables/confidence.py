@@ -51,7 +51,6 @@ def features(planning: Planning) -> dict[str, float]:
             and not {"highest", "lowest"} & {*operators}
         ),
         **{f"{kind}s passed over": min(left.count(kind), 2) for kind in ("number", "value", "name")},
-        "yes or no with words passed over": min(len(left), 2) * bool({"exists", "whether"} & {*operators}),
         "words passed over": min(left.count("other"), 6) / 3,
     }
 
