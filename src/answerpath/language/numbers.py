@@ -148,6 +148,8 @@ def find_numbers(text: str) -> Iterator[Amount]:
 
 def read_amount(text: str) -> Amount | None:
     """The one number in a few words that are known to hold one: `top five`, `twenty-one`, `2nd`, `twice`."""
+    if re.fullmatch(r"-?\d+(?:\.\d+)?[eE][+-]?\d{1,2}", text):
+        return Amount(0, len(text), Decimal(text), "", True)
     text = re.sub(r"(?i)(?<=[a-z]{2}ty)-(?=[a-z])", " ", text)
     text = re.sub(r"(?i)(?<=teen)th\b|(?<=ty )(?:" + _ORDINALS.replace(" ", "|") + r")\b", _counting, text)
     if not (found := list(find_numbers(text.replace("tieth", "ty   ")))):

@@ -111,6 +111,10 @@ class RoutedStrategy(LocalStrategy):
         beyond = plan is not None and (reach.repeats(plan) or self._leaves_tables(plan))
         if beyond and other.confidence:
             return other.confidence >= _LIKELY or other.confidence > usual().confidence
+        if plan and reach.follows_own_link(plan, self.tables.catalog):
+            dropped = reach.drops_own_link(planning, self.tables.catalog)
+            if other.confidence > usual().confidence and (dropped or usual().confidence < tables.SURE):
+                return True
         if self._only_tables or usual().confidence >= tables.SURE:
             return False
         return beyond or other.status in ("ambiguous", "error") or not reach.speaks_of_tables(planning)

@@ -23,6 +23,7 @@ from answerpath.strategies.query import answer_from
 SURE = 0.8
 _FIGURES = (Role.NUMBER, Role.DATE)
 _RIVALS, _RIVAL_ANSWERS, _LISTED = 5, 5, 12
+_LONGEST_ECHO = 100  # characters
 _UNRESOLVED = 0.75  # of the chance: a value that the data lacks is not dropped for a far less likely reading
 
 
@@ -150,5 +151,5 @@ def _why_not(planning: Planning) -> str:
     ]
     others = [spaced(item.table) for item in given.items if not item.column]
     has = f"The table {spaced(tables[0])} has" if names else "Its tables are"
-    asked = f"“{words}”" if words else "what is asked for"
+    asked = f"“{words[:_LONGEST_ECHO]}”" if words else "what is asked for"
     return f"Nothing in the data fits {asked}. {has} {first_few(names or others, _LISTED)}."

@@ -30,6 +30,7 @@ DATA = {
     "called total": {"invoices": "invoice_id,bill_country,total\n1,Peru,20\n2,Peru,45\n3,Chad,100"},
     "called count": {"sightings": "id,bird,count\n1,Heron,4\n2,Heron,7\n3,Wren,2"},
     "called revenue": {"revenue": "id,branch,amount\n1,Kesk,40\n2,Kesk,70\n3,Lund,25"},
+    "crew": {"crew": "id,name,salary,manager_id\n1,Ida Moss,900,\n2,Olu Kerr,600,1\n3,Pia Lund,400,2"},
     "villages": {"villages": "village,harvest\nAsh,510\nBirk,98\nCole,1200\nDene,340\nEsk,45"},
     "orders": {
         "orders": "order_id,zone,quantity,price\n1,Coast,5,2\n2,Coast,6,10\n3,Hills,9,3\n"
@@ -71,6 +72,10 @@ DATA = {
 DECLINED = None
 # The data, the question, and its one column or its rows.
 CASES = [
+    ("crew", "What is the salary of Pia Lund's manager?", [600]),
+    ("crew", "Who is Olu Kerr's manager?", ["Ida Moss"]),
+    ("crew", "Who has a salary over 5e2?", ["Ida Moss", "Olu Kerr"]),
+    ("crew", "???", DECLINED),
     *(
         case
         for data in ("ledger", "ledger with ids")

@@ -98,7 +98,7 @@ class Cells:
         from rapidfuzz.process import extract
 
         names = sorted(set(self._candidates(column, [fold(text)], loose=True).values()))
-        return [name for name, _, _ in extract(text, names, processor=fold, limit=3, score_cutoff=50)]
+        return [name for name, _, _ in extract(text, names, processor=fold, limit=3, score_cutoff=70)]
 
     def sample(self, column: ColumnInfo) -> Mapping[Term, str]:
         """All of a column's values, or if they are many those of its first rows."""

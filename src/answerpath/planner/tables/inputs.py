@@ -79,6 +79,9 @@ def input_for(question: str, tables: Sequence[TableInfo], mentions: Sequence[Val
     columns = [(table, column) for table in tables for column in (None, *table.columns)]
     items = [column.item if column else Item(table.id) for table, column in columns]
     texts = [name_words((column or table).name) for table, column in columns]
+    for at, (table, column) in enumerate(columns):
+        if column and column.target == table.id and texts[at][1:][-1:] == ("id",):
+            texts[at] = texts[at][:-1]  # no table is called `manager`, so `manager id` must stand for it
     words = tuple(question[start:end].lower() for start, end in spans)
     by_name = (
         np.array([name_matches(words, text) for text in texts], np.int64).reshape(len(items), len(words)).T

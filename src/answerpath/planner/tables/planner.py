@@ -104,7 +104,8 @@ class TablePlanner:
         """With just these tables and columns to choose from."""
         network = self._network or Network.load(self._encoder)
         planning = Planning(input_for(question, tables, mentions), mentions)
-        if not (tables and planning.given.spans and network.can_read(planning.given)):
+        has_words = any(map(str.isalnum, planning.given.words))
+        if not (tables and has_words and network.can_read(planning.given)):
             return planning
         results: dict[Plan, Result | Refusal] = {}  # several sketches often compile to one plan
         for written in network.sketches(planning.given, width):

@@ -36,12 +36,8 @@ def picks_a_namesake(planning: Planning, catalog: Catalog) -> bool:
 
 
 def may_repeat(planning: Planning, catalog: Catalog) -> bool:
-    """Whether a link from a table to itself, as from staff to their managers, is in the best sketch.
-
-    With no sketch, whether one is in view.
-    """
-    items = [part for part in _best_parts(planning) if isinstance(part, Item)] or planning.given.items
-    for item in (item for item in items if item.column):
+    """Whether a link from a table to itself, as from staff to their managers, is in view."""
+    for item in (item for item in planning.given.items if item.column):
         if catalog.edge_of(item.table):
             first, second, *_ = catalog.table(item.table).columns
             if first.target == second.target:
@@ -49,6 +45,29 @@ def may_repeat(planning: Planning, catalog: Catalog) -> bool:
         elif catalog.column(item).target == item.table:
             return True
     return False
+
+
+def follows_own_link(plan: Plan, catalog: Catalog) -> bool:
+    """Whether a plan goes along a link from a table to itself."""
+    edges = [edge for part in plan.walk() for edge in getattr(part, "path", ())]
+    return any(
+        column.target == table and column.edge.relation == edge.relation
+        for edge, tables in zip(edges, catalog.owners(e.relation for e in edges), strict=True)
+        for table in tables
+        for column in catalog.table(table).columns
+    )
+
+
+def drops_own_link(planning: Planning, catalog: Catalog) -> bool:
+    """Whether the question names a link from a table to itself that the best sketch leaves out."""
+    given, used = planning.given, _best_parts(planning)
+    return any(
+        item.column
+        and item not in used
+        and catalog.column(item).target == item.table
+        and (given.matches[:, at] == Match.NAME).any()
+        for at, item in enumerate(given.items)
+    )
 
 
 def repeats(plan: Plan) -> bool:
