@@ -132,10 +132,10 @@ def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch
 def _document(data: bytes, format: str, id: str, reading: Reading) -> None:
     warnings = reading.source.warnings
     if format in documents.BINARY_SUFFIXES.values():
-        document = documents.read_binary_document(data, format, id, warnings)
+        document, _ = documents.read_binary_document(data, format, id, warnings)
     else:
         text = decode(data, reading.name, reading.options.encoding, warnings)
-        document = documents.read_text_document(text, format, id)
+        document, _ = documents.read_text_document(text, format, id)
     reading.part("document")
     if document.text.strip():
         reading.documents.append([document])

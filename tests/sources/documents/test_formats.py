@@ -30,7 +30,7 @@ def pdf(*pages, **options):
 def test_markdown_is_kept_as_written_with_heading_paths():
     text = "# Pumps\r\n\r\nIntro.\r\n\r\n## Care\r\n\r\n```\r\n# not a heading\r\n```\r\n"
     text += "\r\nSeals\r\n-----\r\nOil them."
-    document = read_text_document(text, "markdown", "a.md")
+    document, _ = read_text_document(text, "markdown", "a.md")
     assert (document.text, document.title) == (text, "Pumps")
     assert locators(document) == [
         ("# Pumps", "Pumps"),
@@ -44,11 +44,12 @@ def test_markdown_is_kept_as_written_with_heading_paths():
     [("---\ntitle: 'Mill Oru'\n---\nIt grinds rye.", "Mill Oru"), ("It makes ink.", "Quill Works")],
 )
 def test_title_comes_from_front_matter_else_the_file_name(text, title):
-    assert read_text_document(text, "markdown", "notes/Quill_Works.md").title == title
+    assert read_text_document(text, "markdown", "notes/Quill_Works.md").document.title == title
 
 
 def test_form_feeds_in_plain_text_are_pages():
-    assert locators(read_text_document("one\ftwo", "text", "a.txt")) == [("one", "page 1"), ("two", "page 2")]
+    document, _ = read_text_document("one\ftwo", "text", "a.txt")
+    assert locators(document) == [("one", "page 1"), ("two", "page 2")]
 
 
 def test_html_gives_what_a_reader_sees_in_order():
@@ -56,7 +57,7 @@ def test_html_gives_what_a_reader_sees_in_order():
     <p>Mill <b>Oru</b>
     grinds rye.<span hidden>secret</span></p><ol start=3><li>Oru<li>Aldo</ol>
     <table><tr><th>Mill<th>Town<tr><td>Oru<td rowspan=2>Tarn<tr><td>Aldo</table></body></html><p>Late."""
-    document = read_text_document(page, "html", "a.html")
+    document, _ = read_text_document(page, "html", "a.html")
     assert document.title == "Mills & more"
     assert document.text == (
         "Mills & more\n\nMill Oru grinds rye.\n\n3. Oru\n4. Aldo\n\n"
@@ -66,7 +67,7 @@ def test_html_gives_what_a_reader_sees_in_order():
 
 def test_pdf_pages_are_locators_and_a_scanned_page_is_reported():
     warnings = []
-    document = read_binary_document(
+    document, _ = read_binary_document(
         pdf("First page.", None, "Mill Oru grinds rye."), "pdf", "a.pdf", warnings
     )
     assert locators(document)[::2] == [("First page.", "page 1"), ("Mill Oru grinds rye.", "page 3")]
@@ -100,7 +101,7 @@ def test_word_keeps_headings_lists_and_tables_in_order():
     written.add_heading("Care", 2)
     written.add_paragraph("Oil the ").add_run("gears.").bold = True
     written.save(file := io.BytesIO())
-    document = read_binary_document(file.getvalue(), "docx", "a.docx", [])
+    document, _ = read_binary_document(file.getvalue(), "docx", "a.docx", [])
     assert (
         document.text
         == "Mills\n\n1. Oru\n2. Aldo\n\n| Mill | Town |\n| Oru | Tarn |\n\nCare\n\nOil the gears."

@@ -21,7 +21,7 @@ PIECES = [
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_passages_slice_exactly_in_order_and_leave_nothing_out(text):
-    passages = split(read_text_document(text, "markdown", "a.md"), "a")
+    passages = split(read_text_document(text, "markdown", "a.md").document, "a")
     assert all(text[p.start : p.end] == p.text and len(p.text) <= WHOLE for p in passages)
     assert "".join("".join(p.text.split()) for p in passages) == "".join(text.split())
 
@@ -44,5 +44,5 @@ def test_a_long_table_carries_its_header_into_each_passage():
 
 
 def test_no_passage_crosses_a_page():
-    passages = split(read_text_document("one\ftwo", "text", "a.txt"), "a")
+    passages = split(read_text_document("one\ftwo", "text", "a.txt").document, "a")
     assert [(p.text, p.locator) for p in passages] == [("one", "page 1"), ("two", "page 2")]

@@ -1,10 +1,11 @@
-"""Readers that turn a text, Markdown, HTML, PDF or Word file into a `Document`."""
+"""Readers that turn a text, Markdown, HTML, PDF or Word file into a `Document` and its tables."""
 
 from dataclasses import replace
 from pathlib import PurePath
 
 from answerpath.core.records import Document
 from answerpath.sources.documents.plain import read_markdown, read_plain
+from answerpath.sources.documents.tables import Content
 
 TEXT_SUFFIXES = {
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
@@ -14,7 +15,7 @@ TEXT_SUFFIXES = {
 BINARY_SUFFIXES = {".pdf": "pdf", ".docx": "docx"}
 
 
-def read_text_document(text: str, format: str, id: str) -> Document:
+def read_text_document(text: str, format: str, id: str) -> Content:
     """Text and Markdown are kept as they are, so that offsets count the file's own characters."""
     if format == "html":
         from answerpath.sources.documents.html import read_html
@@ -23,7 +24,7 @@ def read_text_document(text: str, format: str, id: str) -> Document:
     return _titled(read_markdown(text, id) if format == "markdown" else read_plain(text, id))
 
 
-def read_binary_document(data: bytes, format: str, id: str, warnings: list[str]) -> Document:
+def read_binary_document(data: bytes, format: str, id: str, warnings: list[str]) -> Content:
     """Raises `InputError` for a file that is damaged, encrypted or holds only pictures."""
     if format == "pdf":
         from answerpath.sources.documents.pdf import read_pdf
@@ -34,11 +35,10 @@ def read_binary_document(data: bytes, format: str, id: str, warnings: list[str])
     return _titled(read_docx(data, id))
 
 
-def _titled(document: Document) -> Document:
+def _titled(content: Content | Document) -> Content:
     """A file with no title of its own goes by its name: `Quill_Works.md` is about Quill Works."""
-    if document.title:
-        return document
+    document, tables = Content(content) if isinstance(content, Document) else content
     path = PurePath(document.id)
     if path.suffix.lower() in (".gz", ".bz2", ".xz"):
         path = path.with_suffix("")
-    return replace(document, title=path.stem.replace("_", " "))
+    return Content(replace(document, title=document.title or path.stem.replace("_", " ")), tables)
