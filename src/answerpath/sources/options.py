@@ -40,6 +40,9 @@ class ReadOptions:
     decimal: str | None = None
     dates: str | None = None
     skip_bad_rows: bool = False
+    skip_hidden: bool = False  # a sheet's hidden or filtered rows, and its hidden columns
+    exact_numbers: bool = False  # as a sheet stores them, and not rounded as it shows them
+    keep_totals: bool = False
     max_gigabytes: float | None = None
 
     def __post_init__(self) -> None:

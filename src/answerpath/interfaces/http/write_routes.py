@@ -68,6 +68,9 @@ def writing_routes(workspace: Workspace, lane: Lane, activity: Activity, read_on
         read_as: Literal["triples", "table", "edges", "documents"] | None = None,
         dates: Literal["dmy", "mdy"] | None = None,
         skip_bad_rows: bool = False,
+        skip_hidden: bool = False,
+        exact_numbers: bool = False,
+        keep_totals: bool = False,
     ) -> Response:
         """Import the body as a file of this name, replacing an earlier upload of it. Options are `add`'s."""
         permit()
@@ -84,6 +87,9 @@ def writing_routes(workspace: Workspace, lane: Lane, activity: Activity, read_on
                     dry_run=dry_run,
                     read_as=read_as,
                     dates=dates,
+                    skip_hidden=skip_hidden,
+                    exact_numbers=exact_numbers,
+                    keep_totals=keep_totals,
                     skip_bad_rows=skip_bad_rows,
                     progress=lambda _, done: advance(done),
                 )[0]

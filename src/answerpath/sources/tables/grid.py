@@ -62,6 +62,8 @@ class Grid:
     # By relation, the properties of each item of its column, in order. A reader takes out those it uses.
     on_edges: dict[str, dict[str, pa.Array]] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)  # by relation, from a row under the header
+    summed: frozenset[int] = frozenset()  # lines in which a sheet's formula sums its own column
+    banners: frozenset[int] = frozenset()  # lines that are one cell, merged across the table
     sample: list[list[str]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -72,6 +74,11 @@ class Grid:
             cells = (tidy(column[: SAMPLE_ROWS - len(self.sample)]).to_pylist() for column in chunk.columns)
             self.sample.extend(map(list, zip(*cells, strict=True)))
         self.chunks = chain(head, self.chunks)
+
+    @property
+    def place(self) -> str:
+        """What a warning about it starts with."""
+        return f"{self.locator}: " if self.locator else ""
 
     def take_header(self) -> None:
         """Make the first row the header."""

@@ -26,7 +26,7 @@ _NO_VALUE |= {"0000-00-00", "0000-00-00 00:00:00"}  # MySQL's date for none
 _UNKNOWN = _NO_VALUE | {"?", "unknown", "tbd", "tba"}
 _BOOLEANS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
 _INITIALS = ({"t": "true", "f": "false"}, {"y": "true", "n": "false"})  # only where both letters occur
-_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
+MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
 _SERIALS = range(10_000, 73_051)  # 1927 to 2099
 _CODE = re.compile(r"0\d+")
 _CANONICAL_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
@@ -159,12 +159,12 @@ def _only(letters: Collection[str], texts: list[str]) -> bool:
 
 def without_units(cells: pa.Array, name: str) -> tuple[pa.Array, pa.Array] | None:
     """The amounts and the unit of each, if every cell that has a value is a measure: `5 kg`, `300 g`."""
-    if holds_codes(name) or not any(map(_MEASURE.fullmatch, cells[:20].to_pylist())):
+    if holds_codes(name) or not any(map(MEASURE.fullmatch, cells[:20].to_pylist())):
         return None
     encoded, quantities = cells.dictionary_encode(), holds_quantities(name)
     amounts, units = [], []
     for text in encoded.dictionary.to_pylist():
-        found = _MEASURE.fullmatch(text)
+        found = MEASURE.fullmatch(text)
         spaced = found and (len(found["unit"]) > 1 or " " in text or quantities)  # 27L is a code
         numeral = read_numeral(found["amount"]) if found and spaced else None
         if not (numeral and not numeral.unit) and text.lower() not in _UNKNOWN:  # `$5m` is not in metres

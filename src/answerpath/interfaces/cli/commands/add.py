@@ -42,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--delimiter", metavar="CHAR", help="one character, or tab, comma, semicolon or pipe")
     add("--header-row", metavar="N", type=int, help="the line that holds the header; 0 for none")
     add("--sheet", metavar="NAME", help="read only this sheet of a workbook")
+    add("--skip-hidden", action="store_true", help="leave out a sheet's hidden or filtered rows and columns")
     add("--max-gigabytes", metavar="N", type=float, help="raise the limit on a file's unpacked size")
 
     add = parser.add_argument_group("its rows (a COLUMN is a heading, or a number from 1)").add_argument
@@ -51,6 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--id-column", metavar="COLUMN", help='the column that identifies a row; "" for none')
     add("--name-column", metavar="COLUMN", help='the column that names a row; "" for none')
     add("--text-column", metavar="COLUMN", help="read each row as a document with this text")
+    add("--keep-totals", action="store_true", help="read rows of totals like any others")
 
     add = parser.add_argument_group("its cells").add_argument
     add(
@@ -69,6 +71,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="never type, split or link a column",
     )
+    add("--exact-numbers", action="store_true", help="read a sheet's numbers as stored, not rounded as shown")
     add("--decimal", choices=DECIMALS, help="the decimal mark, where numbers such as 1,234 leave it open")
     add(
         "--dates",

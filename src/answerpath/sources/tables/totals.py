@@ -1,0 +1,221 @@
+"""Rows that only sum up others: totals, subtotals and means. Read as things, they would be counted twice."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from answerpath.language.numbers import read_numeral
+from answerpath.sources.batches import flags
+from answerpath.sources.reading import Reading, shown
+from answerpath.sources.tables.durations import seconds_in
+from answerpath.sources.tables.grid import Chunk, Grid, filled
+from answerpath.sources.tables.values import MEASURE, decimal_mark, is_value
+
+_SURE = (  # what nothing else is called
+    "totals|grand totals?|sub[- ]?totals?|total result|zwischensumme|gesamtsumme|gesamtergebnis|sous-total|"
+    "total général|total general|total geral|subtotaal|eindtotaal|subtotale|totale complessivo|"
+    "итого|общий итог|合计|合計|小计|小計|总计|総計|總計|합계|소계"
+)
+_WORD = f"(?:{_SURE}|total|sum|summe|gesamt|insgesamt|totale|totaal|totalt|summa|suma|razem|всего|overall)"
+_TOTAL = re.compile(rf"(?i){_WORD}:?")
+_CERTAIN = re.compile(rf"(?i)(?:{_SURE}):?")
+_FUNCTION = "(?:result|ergebnis|count|average|max|min)"  # as a spreadsheet's Subtotals command writes them
+_LABEL = rf"(?i)^{_WORD}(?:[ :(].*)?$|^all(?: \w+s)?$| (?:{_WORD}|{_FUNCTION}):?$"
+_OF_GROUP = re.compile(rf"(?i){_WORD}(?: for| of|:| -)? (.+?):?|(.+?)(?: -)? (?:{_WORD}|{_FUNCTION}):?")
+_MEAN = re.compile(r"(?i)(?:(?:grand )?averages?|avg\.?|mean|mittelwert|durchschnitt|moyenne):?")
+_ROUNDING, _MEAN_ROUNDING = 1e-3, 1e-2
+_SUMMED = 0.5  # of the numbers in a row of totals
+_LABEL_COLUMNS = 4
+_GROUPS_BACK = 500  # subtotals that a total of totals may span, short of the whole table
+_FOOT_ROWS = 5
+_UNLABELLED_SHARE, _UNLABELLED_MOST = 1 / 3, 2000  # with more blanks than this, a blank label means nothing
+
+
+def find_totals(grid: Grid, rows: Chunk, keep: np.ndarray, reading: Reading) -> list[int]:
+    """The rows among those to `keep` that are totals.
+
+    Unless its label or its formula leaves no doubt, a row must add up: a company may be called Total, and
+    a film Total Recall.
+    """
+    if reading.options.keep_totals:
+        return []
+    labels = dict(_candidates(grid, rows, keep))
+    if not labels:
+        return []
+    sure = {row for row, label in labels.items() if _is_sure(rows, row, label, grid)}
+    if len(sure) == keep.sum():
+        return []
+    found = sure if len(sure) == len(labels) else _adding_up(grid, rows, keep, labels, sure)
+    if found:
+        first = min(found)
+        example = shown(labels[first]) if labels[first] else "one with no label"
+        line = f" in row {rows.line(first)}" if rows.lines is not None else ""
+        reading.warn(
+            f"{grid.place}rows that sum up others were left out as totals: {len(found):,}, such as "
+            f"{example}{line}; --keep-totals reads them"
+        )
+    return sorted(found)
+
+
+def drop_foot(grid: Grid, rows: Chunk, keep: np.ndarray, cells: np.ndarray, reading: Reading) -> None:
+    """Take notes and summaries under the table out of `keep`. `cells` counts each row's filled cells."""
+    last = np.flatnonzero(keep)[-_FOOT_ROWS - 1 :].tolist()
+    for row, above in zip(last[:0:-1], last[-2::-1], strict=True):
+        text = _texts(rows, row)[0]
+        apart = row - above > 1 or (rows.lines is not None and rows.lines[row] - rows.lines[above] > 1)
+        note = cells[row] == 1 < cells[above] - 1 and (apart or re.match(r"[#*]|\w+: ", text))
+        total = (_TOTAL.fullmatch(text) and cells[row] < cells.max()) or _is_summary(grid, rows, row, keep)
+        if not (note or (total and not reading.options.keep_totals)):
+            if _TOTAL.fullmatch(text) and row == last[-1] and not reading.options.keep_totals:
+                reading.warn(
+                    f"{grid.place}the last row, {shown(text)}, is not the sum of the others and was kept; "
+                    "if it is a total, delete it or call it Grand total"
+                )
+            break
+        keep[row] = False
+        reading.warn(
+            f"{grid.place}the row {shown(text)} under the table was taken for a total or a note, and left out"
+        )
+
+
+def is_total_label(text: str) -> bool:
+    return re.search(_LABEL, text) is not None
+
+
+def _texts(rows: Chunk, row: int) -> list[str]:
+    return [cell for column in rows.columns if (cell := column[row].as_py())]
+
+
+def _is_figure(cell: str) -> bool:
+    return is_value(cell) or bool(_amount(cell, None)) or cell in ("-", "–", "—")
+
+
+def _candidates(grid: Grid, rows: Chunk, keep: np.ndarray) -> Iterator[tuple[int, str]]:
+    """Rows that hold figures beside a total's label, a sum's formula or no label, each with its label."""
+    called = np.logical_or.reduce([flags(pc.match_substring_regex(c, _LABEL)) for c in rows.columns[:2]])
+    blank = np.flatnonzero(~filled(rows.columns[0]) & keep)
+    for cells in rows.columns[2:_LABEL_COLUMNS] if len(blank) else ():
+        called[blank] |= flags(pc.match_substring_regex(cells.take(blank), _LABEL))
+    if len(blank) <= min(_UNLABELLED_MOST, _UNLABELLED_SHARE * keep.sum()):
+        called[blank] = True
+    if grid.summed and rows.lines is not None:
+        called |= np.isin(rows.lines, list(grid.summed))
+    found = np.flatnonzero(called & keep)
+    own, above = (
+        zip(*(cells.take(at).to_pylist() for cells in rows.columns), strict=True)
+        for at in (found, np.maximum(found - 1, 0))
+    )
+    for row, cells, upper in zip(found.tolist(), own, above, strict=True):
+        words = list(dict.fromkeys(cell for cell in cells if cell and not _is_figure(cell)))
+        label = next((word for word in words if is_total_label(word)), "")
+        if not label and rows.line(row) in grid.summed:
+            label = words[0] if words else ""
+        # Beside its label, a subtotal may name its group.
+        others = [word for word in words if word != label and not (label and row and word in upper)]
+        if len(others) <= bool(_TOTAL.fullmatch(label)) and any(_amount(cell, None) for cell in cells):
+            yield row, label
+
+
+def _is_sure(rows: Chunk, row: int, label: str, grid: Grid) -> bool:
+    if rows.line(row) in grid.summed or _CERTAIN.fullmatch(label):
+        return True
+    return _names_group(rows, row, label) and len(_texts(rows, row)) < len(_texts(rows, row - 1))
+
+
+def _names_group(rows: Chunk, row: int, label: str) -> bool:
+    """Whether it is "North Total", under a row of North."""
+    group = _OF_GROUP.fullmatch(label)
+    return bool(row and group and (group[1] or group[2]) in _texts(rows, row - 1))
+
+
+def _adding_up(grid: Grid, rows: Chunk, keep: np.ndarray, labels: dict[int, str], sure: set[int]) -> set[int]:
+    """The sure rows, and the others that hold the sum of a run of rows above them or under them."""
+    at = np.array(list(labels))
+    summed = [n for n, cells in enumerate(rows.columns) if _amounts(cells.take(at), None).any()]
+    marks = [grid.decimal or decimal_mark(grid.cells(n)[:100]) for n in summed]
+    amounts = np.array([_amounts(rows.columns[n], mark) for n, mark in zip(summed, marks, strict=True)]).T
+    steps = np.array([_last_place(rows.columns[n].take(at).to_pylist()) for n in summed])
+    # A plain total may also hold means.
+    shares = {
+        row: _SUMMED if _TOTAL.fullmatch(label) or _names_group(rows, row, label) else 1 if label else None
+        for row, label in labels.items()
+    }
+    found = _runs(amounts, keep, shares, sure, steps)
+    end = len(keep) - 1
+    # A total above its rows is rarer, so a row with no label is not taken for one.
+    turned = {end - row: share for row, share in reversed(shares.items()) if share or row in found}
+    return {end - row for row in _runs(amounts[::-1], keep[::-1], turned, {end - r for r in found}, steps)}
+
+
+def _runs(
+    amounts: np.ndarray, keep: np.ndarray, shares: dict[int, float | None], sure: set[int], steps: np.ndarray
+) -> set[int]:
+    """`shares` has, for each row to try, how many of its figures must be sums; None for all, to the digit."""
+    counted = np.column_stack([amounts, amounts.any(axis=1)]) * keep[:, None]  # the last column counts rows
+    running = np.cumsum(counted, axis=0) - counted
+    totalled = np.zeros(counted.shape[1])
+    starts, found = [totalled], set()
+    in_groups = sum(share == _SUMMED for share in shares.values()) > 1
+    added_up = False
+    for row, share in shares.items():
+        own, above = amounts[row], running[row] - totalled
+        sums = above - np.array([starts[0], *starts[-_GROUPS_BACK:]])
+        sums, sizes = sums[:, :-1], sums[:, -1:]
+        # Figures that are shown rounded miss their sum by a little.
+        slack = _ROUNDING * abs(own) + np.minimum(steps * np.sqrt(sizes), _MEAN_ROUNDING * abs(own))
+        slack = slack * (sizes > 1) * bool(share) + 1e-9 * abs(own)
+        agreeing = ((abs(sums - own) <= slack) & (own != 0)).sum(axis=1)
+        # One row is its own sum, so that counts only beside other totals.
+        fewest = 1 if share and (added_up or (in_groups and share == _SUMMED)) else 2
+        adds_up = ((agreeing >= max(1, (share or 1) * np.count_nonzero(own))) & (sizes[:, 0] >= fewest)).any()
+        if adds_up or row in sure:
+            found.add(row)
+            added_up, totalled = added_up or adds_up, totalled + counted[row]
+            starts.append(above)
+    return found
+
+
+def _is_summary(grid: Grid, rows: Chunk, row: int, keep: np.ndarray) -> bool:
+    """Whether a last row is called a total or a mean, and its label spans cells or its figures are means."""
+    label = _texts(rows, row)[0]
+    if not (_MEAN.fullmatch(label) or re.match(rf"(?i){_WORD}(?:\W|$)", label)):
+        return False
+    if len(rows.columns) > 2 and [cells[row].as_py() for cells in rows.columns[:2]] == [label, label]:
+        return not rows.columns[0].equals(rows.columns[1])
+    above = np.flatnonzero(keep[:row])
+    if not _MEAN.fullmatch(label) or len(above) < 3:
+        return False
+    figures = [(own, cells) for cells in rows.columns if (own := _amount(cells[row].as_py(), grid.decimal))]
+    means = [(own, _amounts(cells.take(above), grid.decimal).mean()) for own, cells in figures]
+    return bool(means) and all(np.isclose(*pair, _MEAN_ROUNDING) for pair in means)
+
+
+def _last_place(cells: list[str]) -> float:
+    """The worth of the last digit that these figures show."""
+    places = (len(found[1]) for cell in cells if (found := re.search(r"[.,](\d{1,2})(?!\d)", cell)))
+    return float(10.0 ** -max(places, default=0))
+
+
+def _amounts(cells: pa.Array, decimal: str | None) -> np.ndarray:
+    plain = flags(
+        pc.match_substring_regex(cells, r"^-?\d{1,15}$" if decimal == "comma" else r"^-?\d{1,15}(\.\d+)?$")
+    )
+    amounts = np.zeros(len(cells))
+    amounts[plain] = cells.filter(pa.array(plain)).cast(pa.float64()).to_numpy()
+    others = cells.filter(pa.array(~plain)).dictionary_encode()
+    read = np.array([_amount(cell, decimal) for cell in others.dictionary.to_pylist()])
+    amounts[~plain] = read[others.indices.to_numpy()]
+    return amounts
+
+
+def _amount(cell: str, decimal: str | None) -> float:
+    if (seconds := seconds_in(cell, 3600)) is not None:
+        return float(seconds)
+    measure = MEASURE.fullmatch(cell)
+    if not (numeral := read_numeral(measure["amount"] if measure else cell)):
+        return 0.0
+    keys = (numeral.comma, numeral.point) if decimal == "comma" else (numeral.point, numeral.comma)
+    return float(keys[0] or keys[1] or 0)
