@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from answerpath.core.spans import EXTRACTION
+from answerpath.language.names import name_from_id
 from answerpath.language.phrases import first_few
 
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "pipes"}
 _LISTED = 12
 JOINS = "it joins two tables"
+IN_DOCUMENT = "document table"  # the shape of a table in a document, which is never linked to other sources
 Account = Mapping[str, Any]
 
 
@@ -27,7 +29,7 @@ def name_headings(readings: Iterable[Account]) -> dict[str, str | tuple[str, ...
     A table that joins two of them goes by its relation, and has the ids of its two key columns.
     """
     parts = [part for reading in readings for part in reading.get("parts", ())]
-    tables = [part for part in parts if part["shape"] in ("table", "rows")]
+    tables = [part for part in parts if part["shape"] in ("table", "rows", IN_DOCUMENT)]
     joining = {part["relation"]: tuple(part["ends"]) for part in parts if tables and part.get("why") == JOINS}
     return joining | {
         part["type"]: None if " + " in (part["name"] or "") else part["name"] for part in tables
@@ -37,10 +39,15 @@ def name_headings(readings: Iterable[Account]) -> dict[str, str | tuple[str, ...
 def only_tables(readings: Sequence[Account]) -> bool:
     """Whether all facts came from tables, those that only join two others included."""
     return all(reading.get("parts") and EXTRACTION not in reading for reading in readings) and all(
-        part["shape"] in ("table", "rows", "empty", "documents") or part.get("why") == JOINS
+        part["shape"] in ("table", "rows", "empty", "documents", "document", IN_DOCUMENT)
+        or part.get("why") == JOINS
         for reading in readings
         for part in reading["parts"]
     )
+
+
+def document_tables(reading: Account) -> list[Account]:
+    return [part for part in reading.get("parts", ()) if part["shape"] == IN_DOCUMENT]
 
 
 def link_warnings(reading: Account) -> list[str]:
@@ -73,8 +80,8 @@ def describe(reading: Account) -> list[str]:
 
 def _part(part: Account, linked: set[str]) -> Iterator[str]:
     shape: str = part["shape"]
-    if shape in ("table", "rows", "nodes"):
-        yield "nodes" if shape == "nodes" else f"a table of {part['type']}"
+    if shape in ("table", "rows", "nodes", IN_DOCUMENT):
+        yield "nodes" if shape == "nodes" else f"a table of {name_from_id(part['type'])}"
         yield f"id: {part['id'] or 'none'}; name: {part['name'] or 'none'}"
         for key in part.get("references", ()):
             columns = "" if key["columns"] == [key["relation"]] else f" ({', '.join(key['columns'])})"

@@ -99,8 +99,7 @@ def _whole_file(data: bytes, format: str, path: Path, reading: Reading) -> Itera
         from answerpath.sources.formats.sheets import read_parquet, read_workbook
 
         return read_grids((read_workbook if format == "xlsx" else read_parquet)(data, reading), reading)
-    _document(data, format, _legible(reading.options.name or str(path)), reading)
-    return ()
+    return _document(data, format, _legible(reading.options.name or str(path)), reading)
 
 
 def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch]:
@@ -129,13 +128,18 @@ def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch
     return read_grids(json_records.json_grids(value, text, reading), reading)
 
 
-def _document(data: bytes, format: str, id: str, reading: Reading) -> None:
+def _document(data: bytes, format: str, id: str, reading: Reading) -> Iterable[pa.RecordBatch]:
     warnings = reading.source.warnings
     if format in documents.BINARY_SUFFIXES.values():
-        document, _ = documents.read_binary_document(data, format, id, warnings)
+        content = documents.read_binary_document(data, format, id, warnings)
     else:
         text = decode(data, reading.name, reading.options.encoding, warnings)
-        document, _ = documents.read_text_document(text, format, id)
+        content = documents.read_text_document(text, format, id)
     reading.part("document")
-    if document.text.strip():
-        reading.documents.append([document])
+    if content.document.text.strip():
+        reading.documents.append([content.document])
+    if not content.tables or reading.options.read_as == "documents":
+        return ()
+    from answerpath.sources.documents.facts import table_facts
+
+    return table_facts(content, reading)

@@ -24,6 +24,7 @@ class Table:
     # Pairs of row and column, counted from 0: the places that a merged cell covers, beyond its first.
     merged: frozenset[tuple[int, int]] = frozenset()
     doubt: str = ""  # why its cells cannot be trusted, such as "its columns overlap"; it then stays text
+    lines: Sequence[int] = ()  # for each row, its line in the file, if the file is text as it is read
 
 
 class Content(NamedTuple):
