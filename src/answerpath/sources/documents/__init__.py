@@ -32,7 +32,7 @@ def read_binary_document(data: bytes, format: str, id: str, warnings: list[str])
         return _titled(read_pdf(data, id, warnings))
     from answerpath.sources.documents.docx import read_docx
 
-    return _titled(read_docx(data, id))
+    return _titled(read_docx(data, id, warnings))
 
 
 def _titled(content: Content | Document) -> Content:

@@ -1,4 +1,4 @@
-"""A printed cell as a value: without its note marks, with its powers of ten worked out, and ticks as words."""
+"""A printed cell as a value: without note marks, with powers of ten worked out, and ticks as words."""
 
 import re
 import unicodedata
@@ -15,7 +15,9 @@ _MARK = rf"(?:{_RAISED}|{_BRACKETED}|[†‡]|\*)"
 _MARKS = re.compile(rf"(?<=\S) ?(?:{_MARK},?){{1,6}}(?=$|[ )/–%-])")
 _NOTE = re.compile(rf"^[ \t]*([{_DIGITS}]+|\*)", re.M)
 _EXPONENT = re.compile(r"(?:(?<![^\W\d])(?:[kcdmµμn]m|ft|in|mi|yd|[^\W\d])[²³]|[⁻⁺].*)$")  # m², R², s⁻¹
-_POWER = re.compile(rf"(?:(?P<times>[-−]?[\d.,]+) ?[×x·⋅*] ?)?10(?P<power>[⁻⁺]?[{_DIGITS}]{{1,2}})(?P<unit> .*)?")
+_POWER = re.compile(
+    rf"(?:(?P<times>[-−]?[\d.,]+) ?[×x·⋅*] ?)?10(?P<power>[⁻⁺]?[{_DIGITS}]{{1,2}})(?P<unit> .*)?"
+)
 _BINARY = re.compile(rf"2(?P<power>[{_DIGITS}]+)")
 _LARGE = 1000  # beside such a number, 10⁶ is likelier a million than ten with a note
 _TICKS = dict.fromkeys("✓✔☑☒✅", "yes") | dict.fromkeys("✗✘✕✖☐❌", "no")

@@ -19,7 +19,7 @@ from answerpath.sources.account import IN_DOCUMENT
 from answerpath.sources.batches import batch
 from answerpath.sources.documents.cells import note_marks, plain_heading
 from answerpath.sources.documents.grids import NotData, Records, records_of
-from answerpath.sources.documents.tables import Content, Table
+from answerpath.sources.documents.tables import LABEL, Content, Table
 from answerpath.sources.options import ReadOptions
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.entities import read_table
@@ -27,7 +27,7 @@ from answerpath.sources.tables.grid import Grid, chunk_of
 from answerpath.sources.vocabulary import IS_A, NAME, relation_for
 
 FILE = "document"  # the column that tells apart the rows of like tables in several files
-_LABEL = re.compile(r"(?i)(?:table|tab\.|tabelle|tableau|tabla|exhibit) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*[a-z]?\b")
+_LABEL = re.compile(LABEL)
 _NUMBERED = re.compile(r"^\d{1,2}(?:\.\d+)*[.)]? ")
 _PERIOD = re.compile(
     r"(?:\b(?:in|for|of) )?\b((?:(?:Q[1-4]|January|February|March|April|May|June|July|August|September|"
@@ -74,7 +74,9 @@ def table_facts(content: Content, reading: Reading) -> Iterator[pa.RecordBatch]:
             continue
         if not facts:
             continue
-        warnings += [f"{one.locator()}: {text}" for text in own.source.warnings if not _NOT_OFFERED.search(text)]
+        warnings += [
+            f"{one.locator()}: {text}" for text in own.source.warnings if not _NOT_OFFERED.search(text)
+        ]
         reading.roles.update(own.roles)
         part = own.account["parts"][0] | {"shape": IN_DOCUMENT, "locator": one.locator(), "type": _type(one)}
         part["headings"] = one.records.header
@@ -143,7 +145,11 @@ def _reading_for(found: _Found, reading: Reading) -> Reading:
     """Options that pick a column were given for a file's one table, and do not hold for these."""
     given = reading.options
     options = ReadOptions(
-        read_as="table", keep_text=given.keep_text, split=given.split, decimal=given.decimal, dates=given.dates
+        read_as="table",
+        keep_text=given.keep_text,
+        split=given.split,
+        decimal=given.decimal,
+        dates=given.dates,
     )
     return Reading(reading.source.key, reading.name, found.name, options)
 

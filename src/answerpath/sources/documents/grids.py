@@ -56,7 +56,7 @@ def records_of(table: Table, notes: Collection[str] = ()) -> Records:
         del used[0]
     _check_holds_data([cells[at] for at in used])
     depth = _header_depth(table, cells, used)
-    top, below = [cells[at] for at in used[:depth]], [at for at in used[depth:]]
+    top, below = [cells[at] for at in used[:depth]], used[depth:]
     header = [plain_heading(" ".join(dict.fromkeys(filter(None, words)))) for words in zip(*top, strict=True)]
     body = list(_grouped(table, cells, [at for at in below if cells[at] not in top]))
     if not body:
@@ -211,7 +211,9 @@ def _lies_sideways(records: Records) -> bool:
         return sum(len(set(line) - {""}) > 1 for line in lines) / len(lines)
 
     across, down = mixed(kinds), mixed(list(zip(*kinds, strict=True)))
-    units = {unit.symbol for label in labels if label.endswith((")", "]")) and (unit := unit_of_heading(label))}
+    units = {
+        unit.symbol for label in labels if label.endswith((")", "]")) and (unit := unit_of_heading(label))
+    }
     plainly = down == 1 and (across == 0 or (across <= 0.5 and records.header[0].lower() in _TRAITS))
     return plainly or (len(units) > 1 and across <= down)
 
@@ -266,4 +268,6 @@ def _without_totals(records: Records) -> Records:
         kept.append(at)
     if not kept:
         raise NotData
-    return replace(records, rows=[records.rows[at] for at in kept], places=[records.places[at] for at in kept])
+    return replace(
+        records, rows=[records.rows[at] for at in kept], places=[records.places[at] for at in kept]
+    )

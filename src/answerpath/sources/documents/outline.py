@@ -1,8 +1,16 @@
 """Headings as locators, and the text of a document whose file holds more than text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
+from dataclasses import replace
 
 from answerpath.core.records import Document
+from answerpath.sources.documents.tables import LABEL, Content, Table
+
+NOTES, MARGINS = "notes", "headers and footers"  # the locators of what stands apart from the body
+_CAPTION = re.compile(rf"{LABEL}(?:$|\s*[.:–—-]|\s+[A-Z])")
+_LEAD_IN = re.compile(r"(?i)\b(?:follow\w*|below|here|is|are|see)\b|[.!?]$")
+_LONGEST_TITLE = 6  # words in a line above a table, for it to be the table's title
 
 
 class Outline:
@@ -34,27 +42,61 @@ class Page:
         self._length = 0
         self._outline = Outline()
         self._in_list = False
+        self._heading = ""
+        self._paragraphs: dict[int, str] = {}  # by their place among the parts
+        self._tables: dict[int, Table] = {}
 
     def paragraph(self, text: str) -> None:
         lines = (" ".join(line.split()) for line in text.splitlines())
-        self._write("\n".join(filter(None, lines)))
+        if text := "\n".join(filter(None, lines)):
+            self._paragraphs[len(self._parts)] = text
+            self._write(text)
 
     def heading(self, level: int, text: str) -> None:
         if text := " ".join(text.split()):
             self._write(text)
             self._outline.add(self._length - len(text), level, text)
+            self._heading = text
 
     def item(self, marker: str, text: str, depth: int = 0) -> None:
+        """One with a marker such as "Article 7" is a paragraph, as nothing else shows where it starts."""
         if text := " ".join(text.split()):
-            self._write(f"{'  ' * depth}{marker} {text}", item=True)
+            if re.fullmatch(r"-|\(?\w{1,4}\)|[\da-z]{1,4}\.", marker):
+                self._write(f"{'  ' * depth}{marker} {text}", item=True)
+            else:
+                self._write(f"{marker} {text}".lstrip())
 
-    def table(self, rows: Sequence[Sequence[str]]) -> None:
-        cleaned = [[" ".join(cell.replace("|", "¦").split()) for cell in row] for row in rows]
-        self._write("\n".join(f"| {' | '.join(row)} |" for row in cleaned if any(row)))
+    def table(self, table: Table) -> None:
+        self.paragraph(table.caption)
+        rows = [[" ".join(cell.replace("|", "¦").split()) for cell in row] for row in table.rows]
+        if text := "\n".join(f"| {' | '.join(row)} |" for row in rows if any(row)):
+            self._tables[len(self._parts)] = replace(table, heading=self._heading)
+            self._write(text)
 
-    def document(self, id: str, title: str) -> Document:
+    def apart(self, locator: str, texts: Iterable[str]) -> None:
+        """Paragraphs that belong under no heading, each once. They follow the body."""
+        if lines := list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts)))):
+            self._write(text := "\n\n".join(lines))
+            self._outline.marks.append((self._length - len(text), locator))
+
+    def content(self, id: str, title: str) -> Content:
         title = self._outline.title or " ".join(title.split())
-        return Document(id, "".join(self._parts), title, tuple(self._outline.marks))
+        document = Document(id, "".join(self._parts), title, tuple(self._outline.marks))
+        # A caption between two tables belongs to the side on which the document usually has them.
+        side = max((-1, 1), key=lambda side: sum(bool(self._caption(at + side)) for at in self._tables))
+        tables = [
+            replace(table, caption=table.caption or self._caption(at + side) or self._title(at - 1))
+            for at, table in self._tables.items()
+        ]
+        return Content(document, tables)
+
+    def _caption(self, at: int) -> str:
+        return text if _CAPTION.match(text := self._paragraphs.get(at, "")) else ""
+
+    def _title(self, at: int) -> str:
+        text = self._paragraphs.get(at, "")
+        is_title = len(text.split()) <= _LONGEST_TITLE and not (_LEAD_IN.search(text) or self._caption(at))
+        return text if is_title and (text.endswith(":") or not re.search("[:,]", text)) else ""
 
     def _write(self, text: str, item: bool = False) -> None:
         if text:

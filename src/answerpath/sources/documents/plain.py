@@ -1,9 +1,11 @@
-"""Plain text and Markdown. The text is kept as it is; only its headings and pages are found."""
+"""Plain text and Markdown. Every character keeps its place; only headings, pages and tables are found."""
 
 import re
 
 from answerpath.core.records import Document
+from answerpath.sources.documents.markdown import tables_of, without_unseen
 from answerpath.sources.documents.outline import Outline
+from answerpath.sources.documents.tables import Content
 
 _FRONT_MATTER = re.compile(r"---[ \t]*[\r\n]+(\w[\w -]*:.*?[\r\n])(?:---|\.\.\.)[ \t]*(?:[\r\n]|$)", re.S)
 _TITLE = re.compile(r"(?:^|[\r\n])title:[ \t]*([^\r\n]*)", re.I)
@@ -23,12 +25,14 @@ def read_plain(text: str, id: str) -> Document:
     return Document(id, text, marks=tuple((start, f"page {n}") for n, start in enumerate(starts, start=1)))
 
 
-def read_markdown(text: str, id: str) -> Document:
+def read_markdown(text: str, id: str) -> Content:
+    text = without_unseen(text)
     front = _FRONT_MATTER.match(text)
     declared = _TITLE.search(front[1]) if front else None
-    outline = _outline(text, front.end() if front else 0, markdown=True)
+    start = front.end() if front else 0
+    outline = _outline(text, start, markdown=True)
     title = declared[1].strip().strip("\"'") if declared else outline.title
-    return Document(id, text, title, tuple(outline.marks))
+    return Content(Document(id, text, title, tuple(outline.marks)), tables_of(text, start, id))
 
 
 def _outline(text: str, offset: int, markdown: bool) -> Outline:

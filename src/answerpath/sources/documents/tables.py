@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from answerpath.core.records import Document
 
+LABEL = r"(?i:table|tab\.|tabelle|tableau|tabla|exhibit)\s?[A-Z]?[\dIVX]+(?:[.-]\d+)*[a-z]?\b"
+"""How a caption begins."""
+
 
 @dataclass(frozen=True, slots=True)
 class Table:
