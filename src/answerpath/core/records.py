@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
+
+from answerpath.core.spans import EXTRACTION
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,6 +27,9 @@ class Role(StrEnum):
 REMOTE = "remote"
 """The key in `SourceData.reading` of a connection to a server. Its rows are not the graph's facts."""
 
+IN_DOCUMENT = "document table"
+"""In `SourceData.reading`, the shape of a table in a document. Its rows are never linked to other sources."""
+
 FACT_COLUMNS = {
     "subject": "string",  # an entity's id
     "relation": "string",  # a relation's id
@@ -37,6 +42,11 @@ FACT_COLUMNS = {
     "qualifiers": "string",  # a JSON object from name to [`Term.key`, `Kind`]
 }
 """A batch has the first three. A missing `kind` column means ENTITY; the others may be missing or null."""
+
+
+def only_document_tables(reading: Mapping[str, Any]) -> bool:
+    """Whether all of a source's facts are cells of tables that its text holds too."""
+    return EXTRACTION not in reading and any(p["shape"] == IN_DOCUMENT for p in reading.get("parts", ()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,10 @@ from answerpath.store.passages.split import ITEM, Range, is_row
 
 _MARKUP = re.compile(r"[*`#\n\r\t]|\]\([^()\s]*\)")
 _ADDRESS = re.compile(r"\b[\w-]+(?:(?:[.@/_]|://)[a-z\d][\w-]*)+")  # or a decimal, or a version
+# After a number or a word, but not in 10⁶, 2³² or m²
+_NOTE_MARK = re.compile(
+    r"(?:(?<=[\d%])(?<!\b10)(?<!\b2)|(?<=[^\W\d⁰¹²³⁴-⁹]{3})|[.,])(?:[⁰¹²³⁴-⁹]+|\[[\d,]{1,9}\]?|\[[a-z]\]?)$"
+)
 _PREFIX = 4  # letters in which a sentence's word may agree with the question's
 _LIFE_EVENTS = {"birt": "born", "deat": "died", "die": "died", "spou": "marr", "wife": "marr", "husb": "marr"}
 
@@ -88,6 +92,8 @@ class Context:
                 self.text += f"The {label.lower()} of "
                 self._add(passage, number, start + key.start, key.text, " is ")
                 self._add(passage, number, start + cell.start, cell.text, ". ")
+            elif label and key.text and not cell.text:  # or the reader takes the next cell for this one
+                self.text += f"The {label.lower()} of {key.text} is unknown. "
 
 
 def _trimmed(text: str) -> str:
@@ -95,6 +101,7 @@ def _trimmed(text: str) -> str:
     text = re.sub(r"""^(?:[\s,;:."“”'(\[)–—]|-(?!\d))+|[\s,;:"“(\[–—-]+$""", "", text)
     if not re.search(r"\b(?:[A-Za-z]|Jr|Sr|Inc|Co|Bros)\.$", text):
         text = text.rstrip(".")
+    text = _NOTE_MARK.sub("", text)
     if text.count(")") != text.count("("):
         text = re.split(r"\s*[()]", text)[0]
     return text.rstrip('"”, ') if (text.count('"') + text.count("“") + text.count("”")) % 2 else text

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from answerpath.core.records import IN_DOCUMENT
 from answerpath.core.spans import EXTRACTION
 from answerpath.language.names import name_from_id
 from answerpath.language.phrases import first_few
@@ -10,7 +11,6 @@ from answerpath.language.phrases import first_few
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "pipes"}
 _LISTED = 12
 JOINS = "it joins two tables"
-IN_DOCUMENT = "document table"  # the shape of a table in a document, which is never linked to other sources
 Account = Mapping[str, Any]
 
 
@@ -72,6 +72,9 @@ def describe(reading: Account) -> list[str]:
         why = f" ({part['why']})" if part.get("why") else ""
         lines.append(f"{part['locator'] or 'read as'}: {head}{why}")
         lines.extend(f"  {detail}" for detail in details)
+    for part in (part for part in reading.get("parts", ()) if "series" in part):
+        columns = ", ".join(f"{name} {key}" for name, (key, _) in part["series"]["plan"]["columns"].items())
+        lines.append(f"link: {part['locator'] or 'it'} continues the table {part['type']}, as {columns}")
     for link in reading.get("links", ()):
         column = f"{link['table']}.{link['column']}" if "table" in link else link["column"]
         lines.append(f"link: {column} to {link['to']}, by {link['by']}")

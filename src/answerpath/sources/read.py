@@ -12,6 +12,7 @@ from answerpath.core.encoding import decode
 from answerpath.core.records import SourceData
 from answerpath.sources import decoding, documents, limits
 from answerpath.sources.formats.detect import DELIMITER_OF, RDF_FORMATS, detect
+from answerpath.sources.formats.wrong_file import wrong_file
 from answerpath.sources.options import DEFAULTS, FORMATS, ReadOptions
 from answerpath.sources.reading import Reading
 
@@ -44,6 +45,8 @@ def _facts(path: Path, reading: Reading) -> Iterator[pa.RecordBatch]:
     first = next(blocks, b"")
     content = chain([first], blocks)
     format = options.format or detect(suffix, first)
+    if not options.format and (cause := wrong_file(suffix, first, format)):
+        raise reading.error(cause)
     if format in (None, "text") and not options.format and options.about_rows:
         format = "csv"
     if format is None:
@@ -94,11 +97,16 @@ def _whole_file(data: bytes, format: str, path: Path, reading: Reading) -> Itera
         from answerpath.sources.formats.graphml import read_graphml
 
         return read_graphml(data, reading)
-    if format in ("xlsx", "parquet"):
+    if format == "xlsx":
         from answerpath.sources.formats.grids import read_grids
-        from answerpath.sources.formats.sheets import read_parquet, read_workbook
+        from answerpath.sources.formats.workbooks.sheets import read_workbook
 
-        return read_grids((read_workbook if format == "xlsx" else read_parquet)(data, reading), reading)
+        return read_grids(read_workbook(data, reading), reading)
+    if format == "parquet":
+        from answerpath.sources.formats.arrow import read_parquet
+        from answerpath.sources.formats.grids import read_grids
+
+        return read_grids(read_parquet(data, reading), reading)
     return _document(data, format, _legible(reading.options.name or str(path)), reading)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from answerpath.core.errors import InputError, StoreError
-from answerpath.core.records import REMOTE, Role
+from answerpath.core.records import REMOTE, Role, only_document_tables
 from answerpath.language.phrases import first_few
 from answerpath.store.files import Seal, flush, new_id
 
@@ -77,7 +77,8 @@ class Catalog:
 
 def check_one_graph(url: str, sources: Iterable[Source]) -> None:
     """A plan runs in one place, so the facts are either a server's or the workspace's own."""
-    if own := next((source for source in sources if source.rows and REMOTE not in source.reading), None):
+    with_facts = (source for source in sources if source.rows and not only_document_tables(source.reading))
+    if own := next((source for source in with_facts if REMOTE not in source.reading), None):
         raise InputError(
             f"a workspace cannot hold both the facts of {own.name} and a connection to {url}; "
             "remove one, or use another workspace with --db"

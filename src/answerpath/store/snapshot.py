@@ -98,7 +98,7 @@ class Snapshot:
     def facts(self) -> int:
         """Distinct facts. Where sources share a relation, counting reads all its facts."""
         with_facts = [source for source in self.sources if source.rows]
-        if len(with_facts) < 2:
+        if len(with_facts) < 2 or any(REMOTE in source.reading for source in with_facts):
             return sum(source.facts for source in with_facts)
         return sum(self.facts_by_relation.values())
 
@@ -116,7 +116,7 @@ class Snapshot:
         from answerpath.store.remote.source import open_remote
 
         with self._opened.lock, reading(self.folder):
-            graph = self._opened.remote or open_remote(self.folder, remote, lambda: self._graph(chosen))
+            graph = self._opened.remote or open_remote(self.folder, remote, lambda: self._graph((remote,)))
             self._opened.remote = graph
         return graph
 

@@ -8,14 +8,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.core.errors import InputError
+from answerpath.core.records import IN_DOCUMENT
 from answerpath.core.terms import Kind
-from answerpath.sources.account import IN_DOCUMENT
 from answerpath.sources.batches import batch
 from answerpath.sources.documents.cells import note_marks, plain_heading
 from answerpath.sources.documents.grids import NotData, Records, records_of
@@ -82,7 +83,7 @@ def table_facts(content: Content, reading: Reading) -> Iterator[pa.RecordBatch]:
         part["headings"] = one.records.header
         reading.account["parts"].append(part)
         prefix = f"{reading.blank_prefix[2:]}{_scope(scopes, part, one) + 1}:"
-        yield from _placed(facts, one, part["type"], prefix, reading.stem.replace("_", " "))
+        yield from _placed(facts, one, part["type"], prefix, PurePath(reading.name).name)
     for warning in warnings[:_WARNINGS]:
         reading.warn(warning)
     if len(warnings) > _WARNINGS:

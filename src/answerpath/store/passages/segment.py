@@ -15,7 +15,7 @@ from answerpath.store.passages.mentions import mentions, subjects
 from answerpath.store.passages.split import split
 from answerpath.store.passages.words import terms
 
-VERSION = "1"
+VERSION = "2"
 K1, B = 1.5, 0.75
 """BM25's saturation and length normalisation."""
 

@@ -14,11 +14,13 @@ WHOLE = 2000
 _PIECE = 1100  # what a longer section is cut into
 _LONGEST_SENTENCE = 700
 
-ITEM = re.compile(r"[ \t]*(?:[-*+•▪◦–]|\d{1,3}[.)])[ \t]+")
+ITEM = re.compile(
+    r"[ \t]*(?:[-*+•▪◦–]|\d{1,3}[.)]|\(?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.)[ \t]+"
+)
 """The marker of a list item, at the start of a line."""
 _OWN_LINE = re.compile(rf"{ITEM.pattern}|[ \t]*(?:#{{1,6}} |\||[A-Z][\w ()/'-]{{0,40}}(?:\*\*)?:\s|\*\*)")
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]*(?:\r\n|[\r\n\f\u2028\u2029]|$)")
-_STOP = re.compile(r"""[.!?]+["'”’)\]]*(?:\[\d+\])*\s+(?=["'“‘(\[]?[^\W_a-z])|[。！？]""")
+_STOP = re.compile(r"""[.!?]+["'”’)\]]*(?:\[\d+\]|[⁰¹²³⁴-⁹])*\s+(?=["'“‘(\[]?[^\W_a-z])|[。！？]""")
 _ABBREVIATION = re.compile(
     r"(?:(?<![^\s.(])[^\W\d_a-z]|\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Col|Lt|Capt|Sgt|Rev|Hon|Gov|Sen|Rep|"
     r"No|no|Nos|Vol|vol|Fig|fig|Op|Bros|vs|v|c|ca|b|d|r|fl|p|pp|approx|e\.g|i\.e|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\W*\d{1,3})$"

@@ -12,7 +12,8 @@ import Stemmer
 from answerpath.language.names import fold
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces: each is a word
-_LETTER = rf"(?:[^\W_{_IDEOGRAPHS}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"
+_RAISED = "⁰¹²³⁴-⁹"  # a note mark is no part of the word or number before it
+_LETTER = rf"(?:[^\W_{_IDEOGRAPHS}{_RAISED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"
 WORD = re.compile(
     rf"[A-Za-z0-9]++(?![^\x00-\x26\x28-\x7f])|[{_IDEOGRAPHS}]"
     rf"|{_LETTER}+(?:['’](?![sS]\b){_LETTER}+)*(?:['’][sS]\b)?"
