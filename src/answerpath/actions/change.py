@@ -176,6 +176,7 @@ class Change:
         def read(key: str) -> SourceData:
             return self._writer.read(key) if key in self._written else self._before.read(key)
 
+        self._continue_tables(read)
         for source in relink(self._readings, read):
             self._writer.put(source)
             self._written.add(source.key)
@@ -186,6 +187,19 @@ class Change:
                 self._done[source.key] = replace(
                     done, status=status, warnings=(*done.warnings, *sorted(news))
                 )
+
+    def _continue_tables(self, read: Callable[[str], SourceData]) -> None:
+        from answerpath.sources.series.rewrite import continued, series_warnings
+
+        changed = self._written | (self._stored.keys() - self._readings.keys())
+        for source in continued(self._readings, read, changed):
+            self._writer.put(source)
+            self._written.add(source.key)
+            self._readings[source.key] = source.reading
+            done = self._done.get(source.key) or Added(source.name, source.key, "relinked")
+            status = "relinked" if done.status == "unchanged" else done.status
+            warnings = (*done.warnings, *series_warnings(source.reading))
+            self._done[source.key] = replace(done, status=status, warnings=warnings)
 
     def report(self, after: Snapshot) -> list[Added]:
         stored = {**self._stored, **{source.key: source for source in after.sources}}

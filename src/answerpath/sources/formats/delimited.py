@@ -9,8 +9,8 @@ quote stands beside a quoted cell. Lenient, it drops the quotes of `"Big" Joe` a
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, islice, pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -21,10 +21,14 @@ from answerpath.sources import limits
 from answerpath.sources.decoding import line_blocks
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import Chunk, Grid, chunk_of, extent, title_rows, unnamed
+from answerpath.sources.tables.headers import Header, Row, find_header
+from answerpath.sources.tables.layout import Page, grids_on, name_apart, tables_on
 
 DELIMITERS = "\t|;,"  # on a tie, the one that is least likely to be part of a name
 _SNIFF_ROWS = 200
 _SNIFF_BYTES = 1 << 18
+_PAGE_BYTES = 1 << 20  # in a larger file, several tables are not looked for
+_UNCLOSED = 'a cell opens a quote (") that is never closed, as in a file that was cut short'
 _DECLARED = re.compile(rb'"?sep=([ -~\t])"?[,;]*\n', re.IGNORECASE)  # Excel's first line
 
 Block = tuple[int, bytes]
@@ -38,6 +42,7 @@ class _Splitter:
         mark, space = re.escape(delimiter), "" if delimiter == " " else " *"
         self._cell = re.compile(rf'{space}"((?:[^"]++|"")*+)"{space}(?=[{mark}\n])|[^{mark}\n]*+')
         self._escaped = re.compile(rf'{space}"((?:[^"\\\n]++|\\.)*+)"{space}(?=[{mark}\n])|[^{mark}\n]*+')
+        self.unclosed: set[int] = set()  # the lines on which a cell opens a quote that nothing closes
         self._open = re.compile(rf'{space}"(?:[^"]++|"")*+\Z')
 
     def rows(self, line: int, text: str, more: Iterator[Block]) -> Iterator[tuple[int, list[str]]]:
@@ -57,6 +62,8 @@ class _Splitter:
                 cells, stop = self._one_line(text[at : end + 1]), end
             elif stop == end and '\\"' in text[at:end] and any(c.lstrip().startswith('"') for c in cells):
                 cells = self._one_line(text[at : end + 1])
+            if any(_opens_quote(cell, text[at:stop]) for cell in cells):
+                self.unclosed.add(line)
             yield line, cells
             line, at = line + text.count("\n", at, stop) + 1, stop + 1
 
@@ -94,6 +101,14 @@ class _Splitter:
         return next((cells for cells in readings if len(cells) == self.width), readings[0])
 
 
+def _opens_quote(cell: str, row: str) -> bool:
+    """Whether the cell starts with a quote that has no partner, and that the row did not write as `""`."""
+    cell = cell.lstrip()
+    if not cell.startswith('"') or not cell.count('"') % 2:
+        return False
+    return all(f'"{escaped}"' not in row for escaped in (cell.replace('"', '""'), cell.replace('"', '\\"')))
+
+
 def _sample(text: str, line: int, delimiter: str) -> list[tuple[int, list[str]]]:
     rows = _Splitter(delimiter).rows(line, text, iter(()))
     return list(islice(((at, row) for at, row in rows if extent(row)), _SNIFF_ROWS))
@@ -116,7 +131,7 @@ def sniff(text: str, preferred: str = "") -> tuple[str, int, float]:
 
 
 def read_delimited(content: Iterable[bytes], reading: Reading, preferred: str = "") -> Iterator[Grid]:
-    """The one grid of a delimited file, or none if it is empty."""
+    """The grid of a delimited file, or one for each table if it was saved from a sheet that has several."""
     options = reading.options
     blocks = line_blocks(content, reading)
     line, first = next(blocks, (1, b""))
@@ -130,10 +145,20 @@ def read_delimited(content: Iterable[bytes], reading: Reading, preferred: str = 
     sample = _sample(head, line, delimiter)
     if not sample:
         return
-    titles = 0 if options.header_row else title_rows([row for _, row in sample])
-    if titles:
-        reading.account["titles"] = titles
+    if len(first) < _PAGE_BYTES and options.header_row is None and _has_gaps(first, sample, delimiter):
+        page = _page(line, first, delimiter) if (second := next(blocks, None)) is None else None
+        blocks = chain([second] if second else [], blocks)
+        if page and len(tables_on(page)) > 1:
+            grids = grids_on(page, reading.stem, "", reading)
+            name_apart(grids)
+            yield from grids
+            return
+    found = _header(sample, options.header_row)
+    if found.titles:
+        reading.account["titles"] = found.titles
+    titles = found.titles + found.depth - 1
     top, header = sample[titles]
+    header = list(found.joined) or header
     usual = Counter(extent(row) for _, row in sample[titles:]).most_common(1)[0][0]
     # The first row sets the width, unless it is the odd one out; then it is reported like any bad row.
     width = usual if len(header) < usual and len(sample) - titles > 2 else len(header)
@@ -141,10 +166,56 @@ def read_delimited(content: Iterable[bytes], reading: Reading, preferred: str = 
         raise reading.error(f"has more than the limit of {limits.COLUMNS:,} columns; check --delimiter", top)
     if width != len(header) and not options.skip_bad_rows:
         problem = f"the first row has {len(header)} cells, but most have {width}"
+        problem = _UNCLOSED if any(_opens_quote(cell, "") for cell in header) else problem
         raise reading.error(f"{problem}. Correct it, or say where the table starts with --header-row", top)
     rest = chain([_from_line(top, line, first)], blocks)
     chunks = _chunks(rest, _Splitter(delimiter, width), width, min(width, extent(header)), reading)
-    yield Grid(reading.stem, [unnamed(at) for at in range(width)], chunks, named=None)
+    grid = Grid(reading.stem, [unnamed(at) for at in range(width)], chunks, named=None)
+    if found.joined and grid.sample:
+        grid.sample[0] = [*found.joined, *[""] * width][:width]
+        grid.take_header()
+    yield grid
+
+
+def _rows(rows: Sequence[tuple[int, list[str]]], gaps: Sequence[int]) -> Page:
+    """`gaps` has the number of blank lines before each row."""
+    width = max(len(cells) for _, cells in rows)
+    seen = accumulate(gap + 1 for gap in gaps)
+    padded = (cells + [""] * (width - len(cells)) for _, cells in rows)
+    return Page(list(map(Row, seen, (line for line, _ in rows), padded)), range(width))
+
+
+def _header(sample: list[tuple[int, list[str]]], header_row: int | None) -> Header:
+    if header_row == 0:
+        return Header(title_rows([row for _, row in sample]))
+    page = _rows(sample, _gaps(sample))
+    return find_header(page.rows, page.columns, {}, top=bool(header_row))
+
+
+def _gaps(rows: Sequence[tuple[int, list[str]]]) -> list[int]:
+    """The blank lines before each row. A row takes several lines if its cells do."""
+    steps = ((later - line - 1, cells) for (line, cells), (later, _) in pairwise(rows))
+    return [0, *(step and step - sum(cell.count("\n") for cell in cells) for step, cells in steps)]
+
+
+def _has_gaps(block: bytes, sample: list[tuple[int, list[str]]], delimiter: str) -> bool:
+    """Whether blank rows or a blank column lie between its cells, as between the tables of a sheet."""
+    mark = delimiter.encode()
+    if re.search(rb"\n[" + re.escape(mark) + rb"]*\n", block.rstrip(mark + b"\n")):
+        return True
+    used = [at for at, cells in enumerate(zip_longest(*(row for _, row in sample))) if any(cells)]
+    return used[-1] - used[0] >= len(used)
+
+
+def _page(line: int, block: bytes, delimiter: str) -> Page | None:
+    """The whole file, unless it has a bad quote, or is too ragged to have been a sheet."""
+    splitter = _Splitter(delimiter)
+    rows = [(at, row) for at, row in splitter.rows(line, block.decode(), iter(())) if extent(row)]
+    gaps = _gaps(rows)
+    steps = zip(pairwise(len(row) for _, row in rows), gaps[1:], strict=True)
+    ragged = any(1 < one != other > 1 and not gap for (one, other), gap in steps)
+    too_large = max(len(row) for _, row in rows) * len(rows) > 4 * _PAGE_BYTES
+    return None if splitter.unclosed or ragged or too_large else _rows(rows, gaps)
 
 
 def _from_line(wanted: int, line: int, block: bytes) -> Block:
@@ -163,6 +234,12 @@ def _chunks(
             continue
         rows, lines = [], []
         for at, row in splitter.rows(line, block.decode(), blocks):
+            if at in splitter.unclosed and not (row[0].startswith("#") and len(row) != width):
+                if splitter.delimiter not in "\t|":
+                    reading.bad_row(_UNCLOSED, at)
+                    continue
+                if len(splitter.unclosed) == 1:  # such files are often written with no quoting at all
+                    reading.warn(f"in line {at}, a quote that is never closed was kept as part of its cell")
             if len(row) != width:
                 used = extent(row)
                 if not used or (row[0].startswith(("#", "```")) and used == 1):

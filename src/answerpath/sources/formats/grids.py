@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from answerpath.core.records import Document
 from answerpath.sources.reading import Reading, shown
+from answerpath.sources.series.find import traits
 from answerpath.sources.tables.grid import LIST_MARK, Grid, tidy
 from answerpath.sources.tables.shapes import INSIDE, Shape, decide
 from answerpath.sources.tables.triples import read_edges, read_triples
@@ -36,7 +37,11 @@ def read_grids(grids: Iterable[Grid], reading: Reading) -> Iterator[pa.RecordBat
         elif shape.name == "table":
             from answerpath.sources.tables.entities import read_table
 
+            parts = reading.account["parts"]
+            count = len(parts)
             yield from read_table(grid, shape.why, reading)
+            if len(parts) > count and parts[-1]["shape"] == "table" and not grid.inner and grid.named:
+                parts[-1]["traits"] = traits(grid, parts[-1])
         elif shape.name == "export":
             from answerpath.sources.formats.export import read_exported
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from answerpath.core.errors import InputError
 from answerpath.core.records import SourceData
+from answerpath.sources.formats.arrow import arrow_grids
 from answerpath.sources.formats.grids import read_grids
 from answerpath.sources.formats.json_records import grids_of
 from answerpath.sources.formats.networks import EdgeRecord, NodeRecord, read_network
-from answerpath.sources.formats.sheets import arrow_grids
 from answerpath.sources.options import ReadOptions
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import cell_text

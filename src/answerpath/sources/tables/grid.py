@@ -62,6 +62,8 @@ class Grid:
     # By relation, the properties of each item of its column, in order. A reader takes out those it uses.
     on_edges: dict[str, dict[str, pa.Array]] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)  # by relation, from a row under the header
+    sheet: str = ""
+    title: str = ""  # the line above its header
     summed: frozenset[int] = frozenset()  # lines in which a sheet's formula sums its own column
     banners: frozenset[int] = frozenset()  # lines that are one cell, merged across the table
     sample: list[list[str]] = field(init=False)

@@ -3,10 +3,20 @@
 import re
 from dataclasses import dataclass
 
+from answerpath.language.dates import read_date
+from answerpath.language.numbers import read_numeral
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.grid import Grid
 from answerpath.sources.tables.values import is_value
-from answerpath.sources.vocabulary import TRAIT_WORDS, holds_quantities, key_stem, relation_for, words
+from answerpath.sources.vocabulary import (
+    PEOPLE_WORDS,
+    TRAIT_WORDS,
+    holds_quantities,
+    key_stem,
+    refers_by_role,
+    relation_for,
+    words,
+)
 
 INSIDE = "inside the records"
 EXPORT_HEADER = ("subject", "relation", "object", "kind", "role", "datatype", "language", "qualifiers")
@@ -30,6 +40,9 @@ _RELATIONS = tuple(
 )
 _WEAK_RELATIONS = ("type", "label", "link", "interaction", "kind")
 _HEADER_WORDS = frozenset(["id", "name", "title", "key", "code", "sku", "label", "description", "date"])
+_DIMENSIONS = frozenset(
+    ["day", "weekday", "week", "month", "quarter", "season", "period", "product", "item", "store", "branch"]
+)
 _TEXT_COLUMNS = ("text", "content", "contents", "body", "passage", "page content", "document", "paragraph")
 _ABOUT_TEXT = frozenset(["id", "doc id", "document id", "title", "url", "source"])
 _NEO4J_MARK = re.compile(r":([\w ]+)(?:\(.*\))?(?:{.*})?$")
@@ -170,7 +183,12 @@ def _has_header(grid: Grid, reading: Reading) -> bool:
         return False
     values = [cell for cell in first if is_value(cell)]
     if values:
-        return len(values) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in values)
+        if len(values) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in values):
+            return True
+        under = [
+            cell for top, cells in zip(first, columns, strict=True) if top in values for cell in cells[:20]
+        ]
+        return bool(under) and all(map(read_date, values)) and all(map(read_numeral, under))
     if _width(grid) != 3 or asked == "table":
         return asked != "triples"
     if not rows:
@@ -183,6 +201,10 @@ def _has_header(grid: Grid, reading: Reading) -> bool:
     if amounts[1] or (amounts[2] and all(len(set(cells)) == len(cells) for cells in columns[:2])):
         return True  # a word above a column of numbers
     lower = [cell.islower() for cell in first]
+    if sum(map(_is_heading, first)) > 1 + (lower[1] != lower[0]):
+        return True
+    if len(columns[2]) > 1 and all(map(is_value, columns[2])) and lower[0] == lower[1]:
+        return True  # no other row has a word for its object, or this relation
     if all(lower) and any(cells and not any(map(str.islower, cells)) for cells in columns[:2]):
         return True
     if not lower[0] and _RELATION_LIKE.fullmatch(first[1]):
@@ -190,6 +212,11 @@ def _has_header(grid: Grid, reading: Reading) -> bool:
     if _share(_RELATION_LIKE, columns[1]) > 0.8 and not _RELATION_LIKE.fullmatch(first[1]):
         return True
     return asked != "triples" and _triple_signs(grid.sample) < 2
+
+
+def _is_heading(cell: str) -> bool:
+    name = words(cell)
+    return name in TRAIT_WORDS | PEOPLE_WORDS | _DIMENSIONS or holds_quantities(name) or refers_by_role(name)
 
 
 def _width(grid: Grid) -> int:
@@ -221,7 +248,9 @@ def _by_content(grid: Grid, reading: Reading) -> Shape:
     if grid.named:
         things = any(words(name) in _HEADER_WORDS or key_stem(name) == "" for name in grid.header[:2])
         headings = [words(name) for name in grid.header[1:3]]
-        familiar = width == 3 and (headings[0] in TRAIT_WORDS or holds_quantities(headings[1]))
+        familiar = width == 3 and (headings[0] in TRAIT_WORDS | _DIMENSIONS or holds_quantities(headings[1]))
+        if width == 3 and headings[0] not in (*_RELATIONS, *_WEAK_RELATIONS):
+            familiar |= all(map(is_value, grid.cells(2)))
         verbs = _share(_VERB_LIKE, [cell.lower() for cell in relations]) >= 0.5
         said = verbs and headings[0] in (*_RELATIONS, *_WEAK_RELATIONS[2:4]) if width == 3 else False
         triples = (

@@ -158,7 +158,7 @@ def _runs(
     running = np.cumsum(counted, axis=0) - counted
     totalled = np.zeros(counted.shape[1])
     starts, found = [totalled], set()
-    in_groups = sum(share == _SUMMED for share in shares.values()) > 1
+    in_groups = sum(map(bool, shares.values())) > 2 or list(shares.values()).count(_SUMMED) > 1
     added_up = False
     for row, share in shares.items():
         own, above = amounts[row], running[row] - totalled
@@ -169,7 +169,7 @@ def _runs(
         slack = slack * (sizes > 1) * bool(share) + 1e-9 * abs(own)
         agreeing = ((abs(sums - own) <= slack) & (own != 0)).sum(axis=1)
         # One row is its own sum, so that counts only beside other totals.
-        fewest = 1 if share and (added_up or (in_groups and share == _SUMMED)) else 2
+        fewest = 1 if share and (added_up or in_groups) else 2
         adds_up = ((agreeing >= max(1, (share or 1) * np.count_nonzero(own))) & (sizes[:, 0] >= fewest)).any()
         if adds_up or row in sure:
             found.add(row)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from answerpath.core.terms import Kind
 from answerpath.language.dates import Dated, read_date
 from answerpath.language.numbers import Numeral, read_numeral
-from answerpath.language.units import CELL_UNIT
+from answerpath.language.units import CELL_UNIT, CURRENCY
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.times import are_days, as_days, iso_dates, read_zoned
 from answerpath.sources.vocabulary import holds_codes, holds_dates, holds_quantities, key_stem, relation_for
@@ -27,6 +27,9 @@ _UNKNOWN = _NO_VALUE | {"?", "unknown", "tbd", "tba"}
 _BOOLEANS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
 _INITIALS = ({"t": "true", "f": "false"}, {"y": "true", "n": "false"})  # only where both letters occur
 MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
+_ACCOUNTING = re.compile(
+    rf"(?!-$)(?P<before>{CURRENCY})? *(?:\( *(?P<owed>[\d., ]+)\)|-) *(?P<after>{CURRENCY})?"
+)
 _SERIALS = range(10_000, 73_051)  # 1927 to 2099
 _CODE = re.compile(r"0\d+")
 _CANONICAL_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
@@ -47,8 +50,17 @@ def _uniform(cells: pa.Array, kind: Kind) -> Typed:
     return Typed(kind, cells, np.full(len(cells), kind, np.int8), np.zeros(len(cells), bool))
 
 
+def _numeral(text: str) -> Numeral | None:
+    """As `read_numeral`, with a spreadsheet's accounting format: `$ (1,200.00)`, and `$ -` for none."""
+    if (numeral := read_numeral(text)) or not (found := _ACCOUNTING.fullmatch(text)):
+        return numeral
+    return read_numeral(
+        f"{found['before'] or ''}{'-' + found['owed'] if found['owed'] else 0}{found['after'] or ''}"
+    )
+
+
 def is_value(text: str) -> bool:
-    return read_numeral(text) is not None or read_date(text) is not None
+    return _numeral(text) is not None or read_date(text) is not None
 
 
 def may_be_value(text: str) -> bool:
@@ -122,7 +134,7 @@ def type_cells(
         kind, keys = Kind.BOOLEAN, [_BOOLEANS.get(text.lower()) for text in texts]
     elif any(map(_CODE.fullmatch, texts)) and enough([text.isdigit() or None for text in texts]):
         kind, keys = Kind.TEXT, None
-    elif enough(numerals := list(map(read_numeral, texts))):
+    elif enough(numerals := list(map(_numeral, texts))):
         signs = [(numeral and numeral.unit) or None for numeral in numerals]
         units = pa.array(signs, pa.string()).take(encoded.indices) if any(signs) else None
         if mixed := len(used := sorted(set(filter(None, signs)))) > 1 and not (keeps_units or codes):

@@ -1,0 +1,139 @@
+"""Tables laid out for people: headers of several rows, totals, groups, and several tables on a page."""
+
+import pytest
+
+
+def lines(text):
+    return text.replace(" / ", "\n") + "\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("Shop,2021,,2022, / ,In,Out,In,Out / Tarn,1,2,3,4", ("Tarn", "2022_out", 4)),
+        (",Sales,,Costs, / Shop,Q1,Q2,Rent,Pay / Tarn,1,2,3,4 / Oru,5,6,7,8", ("Oru", "costs_rent", 7)),
+        ("Shop,In,,Out, / ,2021,2022,2021,2022 / Tarn,1,2,3,4", ("Tarn", "out_2021", 3)),
+        (",A,A,B,B / Shop,In,Out,In,Out / Tarn,1,2,3,4 / Oru,5,6,7,8", ("Tarn", "b_in", 3)),
+        ("Name,Contact,,Age / ,Mail,Room, / Ann,a@x.org,B1,30", ("Ann", "contact_room", "B1")),
+        ("Stock,,Made in May, / Name,Bin,Count,Cost / Awl,B1,3,4 / Bit,B2,5,6", ("Awl", "count", 3)),
+        ("name,team,,note / Ann,Ops,x,new / Bo,Art,y,old", ("Ann", "team", "Ops")),
+        ("Shop,Jan 2024,Feb 2024 / Tarn,1,2 / Oru,3,4", ("Oru", "feb_2024", 4)),
+    ],
+)
+def test_a_header_is_found_whole(read, text, fact):
+    assert fact in read("a.csv", lines(text)).facts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Region,Month,Sales / North,Jan,5 / North,Feb,7 / South,Jan,2 / South,Feb,9",
+        "region,month,sales / north,jan,5 / north,feb,7 / south,jan,2 / south,feb,9",
+        "Pond,Species,Caught / Ash,perch,5 / Ash,pikes,7 / Elm,perch,2 / Elm,pikes,9",
+        "Region,Month,Manager / North,Jan,Ann / North,Feb,Bo / South,Jan,Bo / South,Feb,Cy",
+    ],
+)
+def test_three_columns_under_a_header_are_a_table(read, text):
+    found = read("a.csv", lines(text))
+    assert found.shapes == ["table"]
+    assert len(found.objects(text.split()[0].split(",")[2].lower())) == 4
+
+
+def test_triples_whose_first_row_is_unlike_the_rest_stay_triples(read):
+    assert read("a.csv", lines("Ann,knows,Bo / Cy,age,3 / Di,age,4 / Ed,age,5")).shapes == ["triples"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("area,item,n / E,a,1 / E,b,2 / E,Subtotal,3 / W,a,4 / W,Subtotal,4 / Total,,7", [1, 2, 4]),
+        ("area,n / a,1 / East total,1 / b,2 / c,3 / West total,5 / Total,6", [1, 2, 3]),
+        (
+            "a,b,c,n / X,p,i,1 / X,p,j,2 / ,,Total,3 / X,q,i,4 / X,q,j,5 / ,,Total,9 / X Total,,,12",
+            [1, 2, 4, 5],
+        ),
+        ("item,n / Total,9 / a,4 / b,5", [4, 5]),
+        ("item,n / a,4 / b,5 / c,2 / ,11", [4, 5, 2]),
+        ("item,n / a,4 / b,5 / c,2 / ,12", [4, 5, 2, 12]),
+        ("item;n / a;1.000,5 / b;2.000 / Zwischensumme;3.000,5 / c;1 / Gesamt;3.001,5", [1000.5, 2000, 1]),
+        ("item,n / a,4 kg / b,5 kg / Total,9 kg", [4, 5]),
+        ("item,n / a,33% / b,33% / c,33% / Total,100%", [33, 33, 33]),
+        ("item,n / a,4 / b,5 / All items,9", [4, 5]),
+        ("area,item,n / E,a,1 / E,b,3 / E Average,,2 / W,a,4 / W Average,,4", [1, 3, 4]),
+        (
+            "land,sex,n / Peru,F,1 / Peru,M,2 / Peru,Total,3 / Mali,F,4 / Mali,M,4 / Mali,Total,8",
+            [1, 2, 4, 4],
+        ),
+        ("film,year,n / Up,2009,1 / Total Recall,1990,1 / Ran,1990,1 / Total,,3", [1, 1, 1]),
+        ("paste,n / Brite,2 / Brite Total,3 / Mint,4", [2, 3, 4]),
+    ],
+)
+def test_a_total_is_never_counted_with_its_rows(read, text, kept):
+    found = read("a.csv", lines(text))
+    assert found.objects("n") == kept
+    assert ("left out" in found.warnings) == (len(kept) < text.count(" / "))
+
+
+def test_totals_can_be_kept_and_one_that_does_not_add_up_is_named(read):
+    assert read("a.csv", lines("item,n / a,4 / b,5 / Total,9"), keep_totals=True).objects("n") == [4, 5, 9]
+    assert "is not the sum of the others" in read("a.csv", lines("item,n / a,4 / b,5 / Total,7")).warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("item,n,m / Fruit,, / Fig,1,1 / Nut,2,2 / Total,3,3 / Drink,, / Tea,4,4 / Total,4,4", "section"),
+        ("item,n,m / Fruit,, / Fig,1,1 / Nut,2,2 / ,, / Drink,, / Tea,4,4", "section"),
+        ("shelf,item,n / Fruit,, / ,Fig,1 / ,Nut,2 / Drink,, / ,Tea,4", "shelf"),
+    ],
+)
+def test_rows_that_name_groups_become_a_column(read, text, column):
+    found = read("a.csv", lines(text))
+    assert (found.objects(column), found.objects("n")) == (["Fruit", "Fruit", "Drink"], [1, 2, 4])
+
+
+def test_things_with_only_a_name_are_not_groups(read):
+    found = read("a.csv", lines("name,n,m / Awl,, / Bit,1,2 / Cog,, / Die,3,4"))
+    assert len(found.objects("is_a")) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "types"),
+    [
+        ("Van,Seats,,Driver,Age / Dot,3,,Ann,41 / Elk,9,,Bo,29", ["a", "a", "driver", "driver"]),
+        ("Van,Seats,,Km,Cost / Dot,3,,10,41 / Elk,9,,,", ["a", "a"]),
+        ("id,name,,city,age / 1,Ann,,Tarn,41 / 2,Bo,,Oru,29", ["a", "a"]),
+        (
+            "Van,Seats / Dot,3 / Elk,9 /  / Route,Stops,Km / Coast,1,4 / Hill,2,5",
+            ["a", "a", "route", "route"],
+        ),
+        (
+            "Van,Seats / Dot,3 / Elk,9 / , / Crew, / Name,Role / Ann,Cook / Bo,Mate",
+            ["a", "a", "crew", "crew"],
+        ),
+        ("Client,Vexa, / Ref,7, / ,, / Route,Stops,Km / Coast,1,4 / Hill,2,5", ["a", "a"]),
+        ("Van,Seats / Dot,3 / Elk,9 / , / Van,Seats / Fox,2 / Gnu,4", ["a"] * 4),
+    ],
+)
+def test_a_gap_parts_tables_only_where_each_side_is_one(read, text, types):
+    assert read("a.csv", lines(text)).objects("is_a") == types
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "values"),
+    [
+        ("Hours", "7:30 26:15", [7.5, 26.25]),
+        ("Length (min)", "3:30 4:15", [3.5, 4.25]),
+        ("Duration", "1:05:00 0:20:00", [65, 20]),
+        ("Duration", "59:10 1:02:30", [3550, 3750]),
+        ("Wait", "1h30m 2h15m", [1.5, 2.25]),
+        ("Duration", "3:30 4:15", ["3:30", "4:15"]),
+        ("Opens", "07:30:00 09:00:00", ["07:30:00", "09:00:00"]),
+        ("Owed", "$(5.50) $- $2", [-5.5, 0, 2]),
+    ],
+)
+def test_a_sheets_spellings_are_read_in_csv(read, heading, cells, values):
+    rows = "".join(f"n{at},{cell}\n" for at, cell in enumerate(cells.split()))
+    found = read("a.csv", f"name,{heading}\n{rows}")
+    assert found.objects(found.rows[-1]["relation"]) == values
+    assert ("(h) or (min)" in found.warnings) == (values[0] == "3:30")
