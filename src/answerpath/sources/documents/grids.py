@@ -121,13 +121,13 @@ def _header_depth(table: Table, cells: list[list[str]], used: list[int]) -> int:
 
 def _check_first_row(table: Table, rows: list[list[str]]) -> None:
     """Where the file marks no header, the first row must look like one."""
-    first, width = rows[0], len(set(filter(None, max(rows, key=lambda row: len(set(row))))))
-    columns = [[row[at] for row in rows[1:] if row[at]] for at in range(len(first))]
+    first, width = rows[0], max(sum(bool(cell) for cell, _ in groupby(row)) for row in rows)
+    columns = [[row[at] for row in rows if row[at] and row != first] for at in range(len(first))]
     years = sum(bool(_YEAR.fullmatch(cell)) for cell in first) > 1
     is_data = any(
         len(cell) > _LONGEST_HEADING
         or (_is_figure(cell) and not (years and _YEAR.fullmatch(cell)))
-        or (cell in column[_DEEPEST_HEADER - 1 :] and first not in rows[1:])
+        or (cell in column[1:] and first not in rows[1:])
         for cell, column in zip(first, columns, strict=True)
     )
     if width <= 2:  # most often the properties of one thing, which the text gives as well
@@ -204,7 +204,8 @@ def _lies_sideways(records: Records) -> bool:
     if not all(records.header[1:]) or any(map(unit_of_heading, records.header)) or any(map(is_value, labels)):
         return False
     kinds = [list(map(_kind, row[1:])) for row in records.rows]
-    if any(_TOTAL.fullmatch(label) for label in labels):
+    bare = {kind for row in kinds[1:] for kind in row} <= {"", "number "}  # accounts have a sign only on top
+    if any(map(_TOTAL.fullmatch, labels)) or (bare and all(map(is_value, records.header[1:]))):
         return False
 
     def mixed(lines: Sequence[Sequence[str]]) -> float:
@@ -220,6 +221,7 @@ def _lies_sideways(records: Records) -> bool:
 
 def _turned(records: Records, top: int) -> Records:
     corner = "name" if records.header[0].lower() in _TRAITS else records.header[0]
+    corner = "year" if all(map(_YEAR.fullmatch, records.header[1:])) else corner
     header, *rows = map(list, zip([corner, *records.header[1:]], *records.rows, strict=True))
     return Records(header, rows, [top, *records.places], records.title, turned=True)
 

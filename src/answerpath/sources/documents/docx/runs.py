@@ -124,7 +124,7 @@ def _characters(part: Element, font: str) -> str:
 def _shown_by(field: _Field) -> str:
     if (box := find(field.form, "checkBox")) is not None:
         checked = find(box, "checked")
-        return "☒" if is_on(find(box, "default") if checked is None else checked) else "☐"
+        return " ☒ " if is_on(find(box, "default") if checked is None else checked) else " ☐ "
     if (choices := find(field.form, "ddList")) is not None:
         entries = list(map(attribute, choices.iter("{*}listEntry")))
         chosen = integer(value(choices, "result") or value(choices, "default"))

@@ -16,6 +16,7 @@ _UNSEEN = frozenset("head title script style template noscript svg nav iframe da
 _SECOND_COPIES = frozenset({"katex-html", "mwe-math-fallback-image-inline"})  # of an equation, as drawn
 _UNFILLED = frozenset({"hidden", "password", "file", "submit", "reset", "button", "image", "search"})
 _STRUCK = ("s", "del", "strike")
+_EQUATION = re.compile(r"math|latex|equation")
 _SHIFTED = re.compile(r"super|sub")
 _LONGEST_SHIFTED = 30  # characters; a longer run is small print
 
@@ -74,6 +75,17 @@ def _is_blotted(element: Element, style: Style) -> bool:
     return hidden or element.tag in _STRUCK or "line-through" in lines
 
 
+def _picture(element: Element, before: str) -> str:
+    """Its description, where it stands for words: in an equation, in a number, or as a whole cell."""
+    said = element.get("alt", "")
+    if _EQUATION.search(element.get("class", "")):
+        return after(before, said)
+    if before[-1:].isdigit() and (element.tail or "").strip():
+        return f"[{said or 'picture'}]"
+    cell = next(element.iterancestors("td", "th"), None)
+    return said if cell is not None and not any(str(text).strip() for text in cell.itertext()) else ""
+
+
 def _own_text(element: Element, style: Style, before: str, styles: dict[Element, Style]) -> str | None:
     """The text of an element that is not read as its parts are."""
     tag = element.tag
@@ -90,9 +102,7 @@ def _own_text(element: Element, style: Style, before: str, styles: dict[Element,
         )
         return f" {', '.join(chosen)} "
     if tag == "img":
-        cell = next(element.iterancestors("td", "th"), None)
-        alone = cell is not None and not any(str(text).strip() for text in cell.itertext())
-        return element.get("alt", "") if alone else ""
+        return _picture(element, before)
     font = (element.get("face") or style.get("font-family", "")).partition(",")[0].strip("\"' ")
     shift = tag if tag in ("sup", "sub") else style.get("vertical-align", "")
     if not (is_symbol_font(font) or tag == "sup" or (_SHIFTED.fullmatch(shift) and tag not in ("td", "th"))):
