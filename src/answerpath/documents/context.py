@@ -14,7 +14,7 @@ _MARKUP = re.compile(r"[*`#\n\r\t]|\]\([^()\s]*\)")
 _ADDRESS = re.compile(r"\b[\w-]+(?:(?:[.@/_]|://)[a-z\d][\w-]*)+")  # or a decimal, or a version
 # After a number or a word, but not in 10⁶, 2³² or m²
 _NOTE_MARK = re.compile(
-    r"(?:(?<=[\d%])(?<!\b10)(?<!\b2)|(?<=[^\W\d⁰¹²³⁴-⁹]{3})|[.,])(?:[⁰¹²³⁴-⁹]+|\[[\d,]{1,9}\]?|\[[a-z]\]?)$"
+    r"(?:(?<=[\d%])(?<!\b10)(?<!\b2)|(?<=[^\W\d⁰¹²³⁴-⁹]{3})|[.,])(?:[⁰¹²³⁴-⁹]+|\[[\d,]{1,9}\]?|\[[a-z]\]?)(?!\S)"
 )
 _PREFIX = 4  # letters in which a sentence's word may agree with the question's
 _LIFE_EVENTS = {"birt": "born", "deat": "died", "die": "died", "spou": "marr", "wife": "marr", "husb": "marr"}
@@ -64,7 +64,7 @@ class Context:
         if offset is None:  # in a title, where a file's name is no answer
             return None if kept.islower() else Place(passage, sentence, None, kept)
         span = offset + first, offset + first + len(kept)
-        return Place(passage, sentence, span, " ".join(kept.split()))
+        return Place(passage, sentence, span, " ".join(_NOTE_MARK.sub("", kept).split()))
 
     def _add(self, passage: Analysed, sentence: int, offset: int | None, text: str, ending: str) -> None:
         self._starts.append(len(self.text))
@@ -101,7 +101,6 @@ def _trimmed(text: str) -> str:
     text = re.sub(r"""^(?:[\s,;:."“”'(\[)–—]|-(?!\d))+|[\s,;:"“(\[–—-]+$""", "", text)
     if not re.search(r"\b(?:[A-Za-z]|Jr|Sr|Inc|Co|Bros)\.$", text):
         text = text.rstrip(".")
-    text = _NOTE_MARK.sub("", text)
     if text.count(")") != text.count("("):
         text = re.split(r"\s*[()]", text)[0]
     return text.rstrip('"”, ') if (text.count('"') + text.count("“") + text.count("”")) % 2 else text

@@ -259,6 +259,10 @@ class TablesOrText:
             return planned if is_ours and (row or other.status == "no_answer") else other
         if not self._plans_over_tables(planned):
             return other
+        if _sums_nothing(planned):
+            reason = "The rows that were asked about have no value there."
+            refusal = Answer(question=planned.question, status="no_answer", reason=reason)
+            planned = replace(refusal, plan=planned.plan, understood=planned.understood)
         if planned.status != "answered":  # a blank cell, unless the plan was only too unlikely
             is_blank = planned.status == "no_answer" and not planned.confidence
             return planned if is_blank and (row or other.status == "no_answer") else other
@@ -306,6 +310,12 @@ class TablesOrText:
             return False
         known = [label, row.locator or "", *(h for part in self._parts[row.source] for h in part["headings"])]
         return set(terms(label)) <= set(terms(planned.question)) <= set(terms(" ".join(known)))
+
+
+def _sums_nothing(planned: Answer) -> bool:
+    """Blank cells do not add up to zero."""
+    figures = (fact for entry in planned.evidence for fact in entry.facts if read_numeral(fact.object))
+    return planned.answers == ["0"] and "| sum(" in (planned.plan or "") and not any(figures)
 
 
 def _agree(planned: Answer, read: Answer) -> bool:

@@ -3,10 +3,9 @@
 A row is a thing of its own document alone: "Basic" in one price list is not "Basic" in another.
 """
 
-import hashlib
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
@@ -18,131 +17,65 @@ from answerpath.core.errors import InputError
 from answerpath.core.records import IN_DOCUMENT
 from answerpath.core.terms import Kind
 from answerpath.sources.batches import batch
-from answerpath.sources.documents.cells import note_marks, plain_heading
-from answerpath.sources.documents.grids import NotData, Records, records_of
-from answerpath.sources.documents.tables import LABEL, Content, Table
+from answerpath.sources.documents.naming import Found, readable_tables
+from answerpath.sources.documents.tables import Content
 from answerpath.sources.options import ReadOptions
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.entities import read_table
 from answerpath.sources.tables.grid import Grid, chunk_of
 from answerpath.sources.vocabulary import IS_A, NAME, relation_for
 
-FILE = "document"  # the column that tells apart the rows of like tables in several files
-_LABEL = re.compile(LABEL)
-_NUMBERED = re.compile(r"^\d{1,2}(?:\.\d+)*[.)]? ")
-_PERIOD = re.compile(
-    r"(?:\b(?:in|for|of) )?\b((?:(?:Q[1-4]|January|February|March|April|May|June|July|August|September|"
-    r"October|November|December) )?(?:19|20)\d\d|Q[1-4])\b"
-)
-_LONGEST_NAME = 8  # words
+_FILE = "document"  # the column that tells apart the rows of like tables in several files
 _WARNINGS = 10
+_COMPARED = 10  # earlier tables, which may be about the same things
 _NOT_OFFERED = re.compile(r"--(?:id-column|name-column|read-as|header-row)")
 
 
 @dataclass(slots=True)
-class _Found:
-    table: Table
-    records: Records
-    label: str  # "Table 2", or "Pumps, table 1"
-    name: str
-    period: str = ""
+class _Things:
+    """The rows of one table, or of several that name them under one heading and say different things."""
 
-    def locator(self, row: int | None = None) -> str:
-        at = row or 0
-        page = f"page {self.table.pages[at]}, " if self.table.pages else ""
-        return page + self.label + ("" if row is None else f", row {row + 1}")
-
-
-@dataclass(slots=True)
-class _Scope:
-    """Tables whose rows are the same things: they name them under one heading, and say different things."""
-
-    key: str | None
+    prefix: str  # of their ids
     relations: set[str] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)
 
 
 def table_facts(content: Content, reading: Reading) -> Iterator[pa.RecordBatch]:
     warnings: list[str] = []
-    found = list(_readable(content, warnings))
-    _name_apart(found)
-    scopes: list[_Scope] = []
-    for one in found:
-        own = _reading_for(one, reading)
+    by_heading: dict[str, list[_Things]] = defaultdict(list)
+    read = []
+    for number, found in enumerate(readable_tables(content, warnings), 1):
+        own = _reading_for(found, reading)
         try:
-            facts = list(read_table(_grid(one), "", own))
+            facts = list(filter(len, read_table(_grid(found), "", own)))
         except InputError as error:
-            warnings.append(f"{one.locator()} stays text: {str(error).removeprefix(own.name + ': ')}")
+            warnings.append(f"{found.locator()} stays text: {str(error).removeprefix(own.name + ': ')}")
             continue
         if not facts:
             continue
         warnings += [
-            f"{one.locator()}: {text}" for text in own.source.warnings if not _NOT_OFFERED.search(text)
+            f"{found.locator()}: {text}" for text in own.source.warnings if not _NOT_OFFERED.search(text)
         ]
         reading.roles.update(own.roles)
-        part = own.account["parts"][0] | {"shape": IN_DOCUMENT, "locator": one.locator(), "type": _type(one)}
-        part["headings"] = one.records.header
-        reading.account["parts"].append(part)
-        prefix = f"{reading.blank_prefix[2:]}{_scope(scopes, part, one) + 1}:"
-        yield from _placed(facts, one, part["type"], prefix, PurePath(reading.name).name)
+        part = own.account["parts"][0] | {
+            "shape": IN_DOCUMENT,
+            "locator": found.locator(),
+            "type": found.type,
+        }
+        reading.account["parts"].append(part | {"headings": found.records.header})
+        things = _things(found, part, by_heading, _Things(f"{reading.blank_prefix[2:]}{number}:"))
+        read.append((found, facts, things))
+    targets = {heading: some[0] for heading, some in by_heading.items() if len(some) == 1}
+    for found, facts, things in read:
+        for some in facts:
+            yield from _placed(_linked(some, targets), found, things.prefix, PurePath(reading.name).name)
     for warning in warnings[:_WARNINGS]:
         reading.warn(warning)
     if len(warnings) > _WARNINGS:
         reading.warn(f"there are {len(warnings) - _WARNINGS:,} more warnings about its tables")
 
 
-def _readable(content: Content, warnings: list[str]) -> Iterator[_Found]:
-    notes = note_marks(content.document.text)
-    counts: Counter[object] = Counter()
-    for table in content.tables:
-        counts[place := table.pages[0] if table.pages else table.heading] += 1
-        label = f"{table.heading}, " * bool(table.heading and not table.pages) + f"table {counts[place]}"
-        if numbered := _LABEL.match(table.caption):
-            label = numbered[0]
-        found = _Found(table, Records([], [], []), label, "")
-        try:
-            found.records = records_of(table, notes)
-        except NotData as reason:
-            if reason.args:
-                warnings.append(f"{found.locator()} stays text, and cannot be totalled or filtered: {reason}")
-            continue
-        titles = (table.caption, found.records.title, table.heading, content.document.title)
-        found.name = next(filter(None, map(_as_name, titles)), "table")
-        yield found
-
-
-def _as_name(title: str) -> str:
-    label = _LABEL.match(title)
-    title = title[label.end() :] if label else _NUMBERED.sub("", title)
-    return " ".join(re.findall(r"[^\W_]+(?:['’-][^\W_]+)*", plain_heading(title))[:_LONGEST_NAME])
-
-
-def _name_apart(found: Sequence[_Found]) -> None:
-    """Tables with one header and one name are one table, as are those whose names differ by a period."""
-    periods: dict[tuple[str, ...], list[tuple[_Found, str]]] = {}
-    for one in found:
-        if period := _PERIOD.search(one.name):
-            rest = " ".join(one.name.replace(period[0], " ", 1).split()) or one.records.header[0] or "table"
-            periods.setdefault((rest, *one.records.header), []).append((one, period[1]))
-    for (name, *_), series in periods.items():
-        for one, when in series if len({when for _, when in series}) > 1 else ():
-            one.name, one.period = name, when
-    seen: dict[tuple[str, ...], list[set[str]]] = {}
-    for one in found:  # one that lists the same things again says something else of them
-        earlier = seen.setdefault((one.name, one.period, *one.records.header), [set()])
-        names = {row[0] for row in one.records.rows}
-        if not earlier[-1].isdisjoint(names):
-            earlier.append(set())
-        earlier[-1] |= names
-        one.name += f" {len(earlier)}" * (len(earlier) > 1)
-
-
-def _type(found: _Found) -> str:
-    """Named as the table is, and shared only with tables of that name that have the same columns."""
-    columns = "\0".join(map(relation_for, found.records.header)).encode(errors="replace")
-    return f"urn:table:{hashlib.sha256(columns).hexdigest()[:8]}:{'_'.join(found.name.lower().split())}"
-
-
-def _reading_for(found: _Found, reading: Reading) -> Reading:
+def _reading_for(found: Found, reading: Reading) -> Reading:
     """Options that pick a column were given for a file's one table, and do not hold for these."""
     given = reading.options
     options = ReadOptions(
@@ -155,54 +88,72 @@ def _reading_for(found: _Found, reading: Reading) -> Reading:
     return Reading(reading.source.key, reading.name, found.name, options)
 
 
-def _grid(found: _Found) -> Grid:
+def _grid(found: Found) -> Grid:
     first, *others = found.records.header
     header = [first or (NAME if NAME not in map(relation_for, others) else "item"), *others]
     rows = found.records.rows
     return Grid(found.name, header, iter([chunk_of(rows, range(len(rows)))]))
 
 
-def _scope(scopes: list[_Scope], part: dict[str, Any], found: _Found) -> int:
-    key = part["id"] or part["name"]
+def _things(
+    found: Found, part: Mapping[str, Any], by_heading: dict[str, list[_Things]], new: _Things
+) -> _Things:
+    heading, *others = found.records.header
     names = [row[0] for row in found.records.rows]
-    is_key = part["name"] and key == found.records.header[0] and len(set(names)) == len(names)
-    key = relation_for(key) if is_key and not found.period and not names[0].isdigit() else None
-    relations = set(map(relation_for, found.records.header[1:]))
-    for at, scope in enumerate(scopes if key else ()):
-        if scope.key == key and scope.relations.isdisjoint(relations):
-            scope.relations |= relations
-            return at
-    scopes.append(_Scope(key, relations))
-    return len(scopes) - 1
+    is_key = heading == (part["id"] or part["name"]) and len(set(names)) == len(names)
+    if not is_key or found.period or any(name.isdigit() for name in names):  # rows are numbered by chance
+        return new
+    relations, known = set(map(relation_for, others)), by_heading[relation_for(heading)]
+    things = next((one for one in known[-_COMPARED:] if one.relations.isdisjoint(relations)), new)
+    known += [new] * (things is new)
+    things.relations |= relations
+    things.names.update(filter(None, names))
+    return things
 
 
-def _placed(
-    facts: Sequence[pa.RecordBatch], found: _Found, type: str, prefix: str, file: str
-) -> Iterator[pa.RecordBatch]:
-    """The facts with their own ids and type, and with the printed row of each in place of its line."""
+def _linked(facts: pa.RecordBatch, targets: Mapping[str, _Things]) -> pa.RecordBatch:
+    """A column with the heading under which another table names its rows refers to those rows."""
+    things = targets.get(facts["relation"][0].as_py())
+    if things is None:
+        return facts
+    cells = facts["object"].cast(pa.string())
+    known = pc.and_(pc.is_in(cells, pa.array(list(things.names))), pc.equal(facts["kind"], int(Kind.ENTITY)))
+    ids = pc.if_else(known, pc.binary_join_element_wise(things.prefix, cells, ""), cells)
+    return facts.set_column(facts.schema.get_field_index("object"), "object", ids)
+
+
+def _placed(facts: pa.RecordBatch, found: Found, prefix: str, file: str) -> Iterator[pa.RecordBatch]:
+    """One column's facts, with their own ids and type, and the printed row in place of each line."""
     records, lines = found.records, found.table.lines
-    locators = pa.array([found.locator(at) for at in records.places], pa.string())
-    numbers = pa.array([lines[at] if lines else None for at in records.places], pa.int64())
     relations = list(map(relation_for, records.header))
-    for some in filter(len, facts):
-        columns = {name: some[name] for name in some.schema.names}
-        relation, ids, rows = columns["relation"][0].as_py(), columns.pop("subject"), columns["line"]
-        if records.turned:
-            rows = pa.repeat(relations.index(relation) if relation in relations else 0, len(some))
-        blank = pc.starts_with(ids, "_:")
-        ids = pc.if_else(
-            blank,
-            pc.replace_substring_regex(ids, r"^_:.*-(\d+)$", rf"_:{prefix[:-1]}-\1"),
-            pc.binary_join_element_wise(prefix, ids, ""),
+    columns = {name: facts[name] for name in facts.schema.names}
+    relation, ids, rows = columns["relation"][0].as_py(), columns.pop("subject"), columns["line"].to_pylist()
+    if records.turned:
+        rows = [relations.index(relation) if relation in relations else 0] * len(rows)
+    printed = [records.places[row] for row in rows]
+    place = {
+        "line": [lines[at] for at in printed] if lines else None,
+        "locator": list(map(found.locator, printed)),
+    }
+    ids = ids.cast(pa.string())
+    ids = pc.if_else(
+        pc.starts_with(ids, "_:"),
+        pc.replace_substring_regex(ids, r"^_:.*-(\d+)$", rf"_:{prefix[:-1]}-\1"),
+        pc.binary_join_element_wise(prefix, ids, ""),
+    )
+    if relation != IS_A:
+        yield batch(ids, **columns | place)
+        return
+    yield batch(ids, **columns | place | {"object": found.type})
+    added = {_FILE: (file, Kind.TEXT)}
+    if found.period:
+        added |= (
+            {"year": (found.period, Kind.NUMBER)}
+            if found.period.isdigit()
+            else {"period": (found.period, Kind.TEXT)}
         )
-        place = {"line": numbers.take(rows), "locator": locators.take(rows)}
-        if relation != IS_A:
-            yield batch(ids, **columns | place)
-            continue
-        yield batch(ids, **columns | place | {"object": type})
-        if FILE not in relations:
-            yield batch(ids, relation=FILE, object=file, kind=int(Kind.TEXT), **place)
-        if found.period:
-            name, kind = ("year", Kind.NUMBER) if found.period.isdigit() else ("period", Kind.TEXT)
-            if name not in relations:
-                yield batch(ids, relation=name, object=found.period, kind=int(kind), **place)
+    for name, (value, kind) in added.items():
+        if name not in relations:
+            # Tables that share a column can be joined on it, and standing in one file is no ground for that.
+            id = f"{found.type}:{name}" if name == _FILE else name
+            yield batch(ids, relation=id, object=value, kind=int(kind), **place)
