@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from answerpath.core.errors import InputError
+from answerpath.core.errors import InputError, StoreError
 from answerpath.core.records import SourceData
 from answerpath.language.phrases import first_few
 from answerpath.sources.account import describe, link_warnings, needs_linking
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Status = Literal["added", "replaced", "unchanged", "relinked", "removed", "skipped"]
 ReadProgress = Callable[[str, int], None]
 _NAMES_SHOWN = 5
+_SKETCHES = "sketches of tables"
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,15 +170,20 @@ class Change:
 
     def link(self) -> None:
         """Bring the links between sources up to date. They depend on the sources, and not on their order."""
-        if not (self._facts_changed and needs_linking(self._readings.values())):
+        if not self._facts_changed:
             return
-        from answerpath.sources.linking.links import relink
+        if not needs_linking(self._readings.values()):
+            self._writer.set_state(_SKETCHES, None)
+            return
+        from answerpath.sources.linking.links import Relinking
 
         def read(key: str) -> SourceData:
             return self._writer.read(key) if key in self._written else self._before.read(key)
 
         self._continue_tables(read)
-        for source in relink(self._readings, read):
+        relinking = Relinking(self._readings, read, set(self._written), self._sketches())
+        self._writer.set_state(_SKETCHES, relinking.sketches)
+        for source in relinking.sources():
             self._writer.put(source)
             self._written.add(source.key)
             news = set(link_warnings(source.reading)) - set(link_warnings(self._readings[source.key]))
@@ -187,6 +193,12 @@ class Change:
                 self._done[source.key] = replace(
                     done, status=status, warnings=(*done.warnings, *sorted(news))
                 )
+
+    def _sketches(self) -> bytes | None:
+        try:
+            return self._before.state(_SKETCHES)
+        except StoreError:  # they only save time, and are made again
+            return None
 
     def _continue_tables(self, read: Callable[[str], SourceData]) -> None:
         from answerpath.sources.series.rewrite import continued, series_warnings

@@ -1,30 +1,100 @@
 """What a cell can refer to: the rows of tables and the named entities of graphs, found by key or by name."""
 
-import re
+from __future__ import annotations
+
+import copy
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from answerpath.core.records import Role, SourceData
-from answerpath.core.terms import Kind
-from answerpath.language.names import name_from_id
-from answerpath.language.units import read_unit
-from answerpath.sources.linking.relabel import as_read
+from answerpath.sources.linking.headings import Fit, Title, fit, holds_people, nouns_of
 from answerpath.sources.tables.shapes import INSIDE
-from answerpath.sources.vocabulary import PEOPLE_WORDS, key_stem, singular, words
+from answerpath.sources.vocabulary import singular, words
 
-_SHORTEST_STEM, _LONGEST_SHORT = 3, 4  # letters of an abbreviation
-_MERGE_AT = 1 << 21  # distinct ids that may gather before repeats among them are dropped
+TABLES = ("table", "rows", "nodes")
+GRAPHS = ("triples", "edges", "rdf", "export")
+_FEW = 20_000  # texts that are quicker to compare as Python's than as Arrow's
+_NONE = pa.array([], pa.string())
 
 
 def name_key(name: str) -> str:
     """Names match whatever their case and spacing. Punctuation counts: C and C++ differ."""
     return " ".join(name.lower().split())
+
+
+class Texts:
+    """Distinct texts. Those of a large table stay in Arrow, as most are never looked at."""
+
+    def __init__(self, array: pa.Array = _NONE) -> None:
+        self.array = array
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> Texts:
+        return cls(pa.array(list(texts), pa.string()))
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    @cached_property
+    def items(self) -> frozenset[str]:
+        return frozenset(self.array.to_pylist())
+
+    @cached_property
+    def folded(self) -> Texts:
+        """As `name_key` gives them."""
+        if len(self) <= _FEW:
+            return Texts.of(set(map(name_key, self.items)))
+        return Texts(pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(self.array)), " ").unique())
+
+    def __and__(self, other: Texts) -> frozenset[str]:
+        few, many = sorted((self, other), key=len)
+        if not few:
+            return frozenset()
+        if len(many) <= _FEW:
+            return few.items & many.items
+        return frozenset(many.array.filter(pc.is_in(many.array, few.array)).to_pylist())
+
+
+class Pairs(NamedTuple):
+    """Entities, each beside one of its cells."""
+
+    ids: pa.Array = _NONE
+    cells: pa.Array = _NONE
+
+    def items(self) -> Iterator[tuple[str, str]]:
+        return zip(self.ids.to_pylist(), self.cells.to_pylist(), strict=True)
+
+
+@dataclass(eq=False)
+class Column:
+    """The distinct cells that could refer to something. Digits among text are in both sets."""
+
+    heading: str
+    numbers: Texts = field(default_factory=Texts)
+    texts: Texts = field(default_factory=Texts)
+    has_gaps: bool = False  # whether some row has no cell
+
+    @cached_property
+    def words(self) -> Texts:
+        """The texts that are not digits."""
+        return Texts(self.texts.array.filter(pc.invert(pc.utf8_is_digit(self.texts.array))))
+
+    def __len__(self) -> int:
+        return len(self.numbers) + len(self.words)
+
+    def cells(self) -> dict[str, bool]:
+        """Each cell, and whether it may be a name."""
+        numbers, texts = (sorted(some.items) for some in (self.numbers, self.texts))
+        return dict.fromkeys(numbers, False) | dict.fromkeys(texts, True)
+
+    @classmethod
+    def of(cls, heading: str, cells: Mapping[str, bool]) -> Column:
+        return cls(heading, Texts.of(filter(str.isdigit, cells)), Texts.of(filter(cells.__getitem__, cells)))
 
 
 @dataclass(eq=False)
@@ -34,158 +104,116 @@ class Target:
     source: str
     title: str
     part: Mapping[str, Any]
-    keys: dict[str, str] = field(default_factory=dict)
-    names: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    labels: dict[str, str] = field(default_factory=dict)
-    cells: dict[str, dict[str, bool]] = field(default_factory=dict)  # by column: cell to "is it a name?"
+    keyed: Pairs = field(default_factory=Pairs)
+    labelled: Pairs = field(default_factory=Pairs)
+    bare: Pairs = field(default_factory=Pairs)  # a graph's entities that are named by their ids
+    other_keys: dict[str, Pairs] = field(default_factory=dict)  # by relation
+    columns: dict[str, Column] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
+    fetch: Callable[[str], Pairs] = lambda _: Pairs()  # all the facts of one relation
+    by: str = "key"  # or the relation that stands in for the key
 
     @property
     def is_table(self) -> bool:
-        return self.part["shape"] in ("table", "rows", "nodes")
+        return self.part["shape"] in TABLES
 
     @property
     def in_database(self) -> bool:
         return bool(self.part["shape"] == "rows")
 
     @property
-    def holds_people(self) -> bool:
-        return not PEOPLE_WORDS.isdisjoint([*self.noun.split(), self.key_noun])
-
-    @property
     def is_inner(self) -> bool:
         return self.part.get("why") == INSIDE
+
+    @property
+    def has_keys(self) -> bool:
+        return len(self.keyed.ids) > 0
+
+    @property
+    def has_labels(self) -> bool:
+        return len(self.labelled.ids) > 0
+
+    @property
+    def holds_people(self) -> bool:
+        return self.is_table and (holds_people(self.called) or " + " in (self.part.get("name") or ""))
 
     @cached_property
     def noun(self) -> str:
         return singular(words(self.part.get("type", "")))
 
     @cached_property
-    def key_noun(self) -> str:
-        return singular(key_stem(self.part.get("id") or "") or "")
+    def called(self) -> Title:
+        nouns = (*nouns_of(self.part.get("type", "")), *self.part.get("nouns", ()))
+        key = self.part.get("id") or "" if self.by == "key" else self.by
+        return Title(nouns, key, bool(self.part.get("name")))
 
     @cached_property
     def is_primary(self) -> bool:
-        """False for a table that only says more about another's rows, as `prices` does by `product_id`."""
+        """False for a table that only says more about another's rows."""
         if self.in_database and self.part.get("key") not in self.part["values"]:
             return bool(self.part["name"])  # its key is several columns, or refers to another table
-        short, long = self.key_noun.split(), self.noun.split()
-        is_own = len(short) == len(long) and all(map(_stands_for, short, long))  # `apt_id` in `apartments`
-        return bool(self.part.get("name")) or not short or is_own or not self.is_table
+        return self.called.is_primary or not self.is_table
 
-    def is_called(self, header: str) -> bool:
+    def fit(self, heading: str) -> Fit:
+        found = fit(heading, self.called) if self.is_table else Fit.NONE
+        return found if self.is_primary else min(found, Fit.SHARED)
+
+    def is_called(self, heading: str) -> bool:
         """Whether a column with this heading plainly refers to this table."""
-        if not (self.is_table and self.is_primary):
-            return False
-        if words(header) == words(self.part.get("id") or "") != "id":
-            return True
-        stem = " " + singular(key_stem(header) or words(header).removesuffix(" name").removesuffix(" title"))
-        nouns = (self.noun, self.noun.rpartition(" ")[2], self.key_noun, *self.part.get("nouns", ()))
-        return any(stem.endswith(f" {noun}") for noun in nouns if noun)
+        return self.fit(heading) >= Fit.PART
 
-    def is_shortened_to(self, header: str) -> bool:
-        """Whether a heading is the start of its name, or its consonants: `cust`, `acct`."""
-        stem = key_stem(header) or words(header)
-        if len(stem) < _SHORTEST_STEM or not stem.isalpha() or read_unit(stem):
-            return False
-        is_skeleton = not re.search("[aeiou]", stem[1:]) and re.match(".*".join(stem), self.noun)
-        return self.noun.startswith(stem) or bool(is_skeleton)
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        if not self.has_keys and self.by == "key" and self.is_table:
+            # Room 101 is its name, and all the key that it has.
+            digits = self.labelled.cells.filter(pc.utf8_is_digit(self.labelled.cells)).to_pylist()
+            return {name: min(self.names[name]) for name in digits if len(self.names[name]) == 1}
+        return {key: id for id, key in self.keyed.items()}
+
+    @cached_property
+    def key_texts(self) -> Texts:
+        return Texts(self.keyed.cells.unique()) if self.has_keys else Texts.of(self.keys)
+
+    @cached_property
+    def name_texts(self) -> Texts:
+        return Texts(pa.concat_arrays([self.labelled.cells, self.bare.cells]).unique()).folded
+
+    @cached_property
+    def names(self) -> dict[str, set[str]]:
+        names = defaultdict(set)
+        for id, name in (*self.labelled.items(), *self.bare.items()):
+            names[name_key(name)].add(id)
+        return dict(names)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return dict(reversed(list(self.labelled.items())))
+
+    @cached_property
+    def ways(self) -> list[Target]:
+        """The table once for each column that it can be referred to by."""
+        return [self, *(self.through(relation, pairs) for relation, pairs in self.other_keys.items())]
+
+    def through(self, relation: str, pairs: Pairs) -> Target:
+        """The same rows, by another key. With no pairs they are found by name alone."""
+        other = copy.copy(self)
+        other.keyed, other.by = pairs, relation
+        for cached in ("keys", "key_texts", "called", "is_primary", "ways"):
+            vars(other).pop(cached, None)
+        return other
 
     def by_key(self, cell: str) -> str | None:
-        id = self.keys.get(cell) or self.keys.get(cell.removesuffix(".0"))
-        if not self.keys and cell.isdigit() and len(named := self.names.get(cell, ())) == 1 and self.is_table:
-            id = min(named)  # room 101 is its name, and all the key that it has
+        id = self.keys.get(cell)
         return id and self.renamed.get(id, id)
-
-    def matches(self, cells: Mapping[str, bool]) -> int:
-        """How many of the cells are its keys or, of those that may be, its names."""
-        return sum(bool(self.by_key(c) or (cells[c] and name_key(c) in self.names)) for c in cells)
 
     def by_name(self, cell: str) -> dict[str, str]:
         """The id and label of each entity that has this name."""
         ids = sorted(self.names.get(name_key(cell), ()))
         return {self.renamed.get(id, id): self.labels.get(id, cell) for id in ids}
 
-
-def _stands_for(short: str, word: str) -> bool:
-    is_short = len(short) <= _LONGEST_SHORT and re.match(".*".join(map(re.escape, short)), word)
-    return short == word or bool(is_short)
-
-
-def _batches(source: SourceData, part: Mapping[str, Any]) -> Iterator[pa.RecordBatch]:
-    alone = len({other["locator"] for other in source.reading["parts"]}) == 1
-    for facts in map(as_read, source.facts):
-        yield (
-            facts if alone else facts.filter(pc.equal(facts["locator"].fill_null(""), part["locator"] or ""))
-        )
-
-
-def _pairs(facts: pa.RecordBatch, relations: Iterable[str]) -> Iterator[tuple[str, str]]:
-    wanted = pc.is_in(facts["relation"], pa.array(list(relations), pa.string()))
-    found = facts.select(["subject", "object"]).filter(wanted)
-    return zip(found["subject"].to_pylist(), found["object"].to_pylist(), strict=True)
-
-
-def _relations(source: SourceData, role: Role) -> list[str]:
-    return [relation for relation, its_role in source.roles.items() if its_role == role]
-
-
-def load_table(source: SourceData, part: Mapping[str, Any]) -> Target:
-    target = Target(source.key, part["type"], part, cells={relation: {} for relation in part["relations"]})
-    for facts in _batches(source, part):
-        if "key" in part:
-            target.keys.update((key, id) for id, key in _pairs(facts, [part["key"]]))
-        elif part["shape"] == "nodes":
-            target.keys.update(
-                (id.removeprefix(part["scope"]), id) for id in facts["subject"].unique().to_pylist()
-            )
-        for role in (Role.LABEL, Role.ALIAS) if part["name"] else ():
-            for id, name in _pairs(facts.filter(facts["language"].is_null()), _relations(source, role)):
-                target.names[name_key(name)].add(id)
-                target.labels.setdefault(id, name)
-        for relation in target.cells.keys() & facts["relation"].unique().to_pylist():
-            column = facts.filter(pc.equal(facts["relation"], relation))
-            for kind in (Kind.NUMBER, Kind.TEXT, Kind.ENTITY):
-                cells = column["object"].filter(pc.equal(column["kind"], int(kind))).unique()
-                if kind != Kind.ENTITY:  # of values, only whole numbers can be keys
-                    cells = cells.filter(pc.match_substring_regex(cells, r"^\d+(\.0)?$"))
-                target.cells[relation].update(dict.fromkeys(cells.to_pylist(), kind == Kind.ENTITY))
-    return target
-
-
-def load_graph(source: SourceData, part: Mapping[str, Any], wanted: pa.Array) -> Target:
-    """The entities of a graph that go by one of the `wanted` names, as `name_key` gives them.
-
-    `cells` holds those of its ids that may stand for a table's row: at the start of a fact, and at the end.
-    """
-    target = Target(source.key, source.name, part)
-    ends: dict[str, list[pa.Array]] = {"subject": [], "object": []}
-    labelled = [pa.array([], pa.string())]
-    labels, aliases = (pa.array(_relations(source, role), pa.string()) for role in (Role.LABEL, Role.ALIAS))
-    for facts in _batches(source, part):
-        entities = facts["object"].filter(pc.equal(facts["kind"], int(Kind.ENTITY)))
-        for pieces, ids in zip(ends.values(), (facts["subject"], entities), strict=True):
-            pieces.append(ids.unique())
-            if sum(map(len, pieces[1:])) > len(pieces[0]) + _MERGE_AT:
-                pieces[:] = [pa.concat_arrays(pieces).unique()]
-        labelled.append(facts["subject"].filter(pc.is_in(facts["relation"], labels)))
-        naming = facts.filter(pc.is_in(facts["relation"], pa.concat_arrays([labels, aliases])))
-        found = naming.filter(pc.is_in(pc.utf8_lower(naming["object"]), wanted))
-        for id, name in zip(found["subject"].to_pylist(), found["object"].to_pylist(), strict=True):
-            target.names[name_key(name)].add(id)
-            target.labels.setdefault(id, name)
-    for side, pieces in ends.items():
-        ids = pa.chunked_array(pieces, pa.string()).unique()
-        ids = ids.filter(pc.invert(pc.is_in(ids, pa.concat_arrays(labelled))))
-        iris = pc.match_substring_regex(ids, "://|^urn:")
-        bare = ids.filter(pc.invert(iris))
-        named = bare.filter(pc.is_in(pc.utf8_lower(bare), wanted)).to_pylist()
-        for id in named + ids.filter(iris).to_pylist():
-            target.names[name_key(name_from_id(id))].add(id)
-        if part["shape"] == "edges":
-            named = bare.to_pylist()
-        elif part["shape"] == "triples":
-            named += bare.filter(pc.utf8_is_digit(bare)).to_pylist()
-        if part["shape"] in ("edges", "triples"):
-            target.cells[side] = {id: not id.isdigit() for id in named}
-    return target
+    def matches(self, column: Column, *, by_name: bool = True) -> int:
+        """How many of the cells are its keys or, of those that may be, its names."""
+        keys = (column.numbers & self.key_texts) | (column.words & self.key_texts)
+        if not (by_name and column.texts and self.name_texts):
+            return len(keys)
+        return len(keys) + len((column.texts.folded & self.name_texts).difference(map(name_key, keys)))
