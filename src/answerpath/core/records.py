@@ -41,7 +41,10 @@ FACT_COLUMNS = {
     "language": "string",
     "qualifiers": "string",  # a JSON object from name to [`Term.key`, `Kind`]
 }
-"""A batch has the first three. A missing `kind` column means ENTITY; the others may be missing or null."""
+"""A batch has the first three. A missing `kind` column means ENTITY; the others may be missing or null.
+
+A reader may give the columns of a long table coded, as `core.columns` says.
+"""
 
 
 def only_document_tables(reading: Mapping[str, Any]) -> bool:

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from answerpath.core.records import FACT_COLUMNS
 from answerpath.core.terms import Kind
 
 BATCH_ROWS = 65_536
+_FEW_CELLS = 1000
 
 
 class Row(NamedTuple):
@@ -72,3 +74,22 @@ def first_bytes(cells: pa.Array) -> np.ndarray:
 def flags(mask: pa.Array) -> np.ndarray:
     """An Arrow mask as a NumPy one, with null as false."""
     return np.asarray((mask.fill_null(False) if mask.null_count else mask).to_numpy(zero_copy_only=False))
+
+
+def holds(cells: pa.Array, text: str) -> bool:
+    """Whether any of the strings has this text in it."""
+    if not len(cells):
+        return False
+    content, starts = text_bytes(cells)
+    if not (content[starts[0] : starts[-1]] == text.encode()[0]).any():
+        return False
+    return bool(pc.any(pc.match_substring(cells, text)).as_py())
+
+
+def count_distinct(cells: pa.Array) -> int:
+    """Ids mostly come in rising order, the shorter first, and then need no hashing."""
+    if len(cells) > _FEW_CELLS:
+        steps = np.diff(text_bytes(cells)[1], 2)
+        if steps.min() >= 0 and (flags(pc.less(cells[:-1], cells[1:])) | (steps > 0)).all():
+            return len(cells)
+    return len(cells.unique())

@@ -19,7 +19,7 @@ from answerpath.core.records import REMOTE, Role, only_document_tables
 from answerpath.language.phrases import first_few
 from answerpath.store.files import Seal, flush, new_id
 
-FORMAT = 1
+FORMAT = 2  # the files of format 1 are read as they are
 CATALOG = "catalog.jsonl"
 DATA, INDEX, DERIVED, READERS = FOLDERS = ("data", "index", "derived", "readers")
 _NAMES_LISTED = 20
@@ -113,9 +113,9 @@ def read_catalog(folder: Path) -> tuple[bytes, Catalog]:
         if head["format"] > FORMAT:
             raise StoreError(
                 f"The workspace {folder} has format {head['format']}, from a newer answerpath; this version "
-                f"reads format {FORMAT}. Upgrade answerpath to use it. Nothing was changed."
+                f"reads up to format {FORMAT}. Upgrade answerpath to use it. Nothing was changed."
             )
-        if head["format"] != FORMAT or head["checksum"] != zlib.crc32(body.strip()):
+        if head["format"] < 1 or head["checksum"] != zlib.crc32(body.strip()):
             raise _damaged(folder, "damaged")
         return header + b"\n", _parse(json.loads(body))
     except (ValueError, KeyError, TypeError) as error:

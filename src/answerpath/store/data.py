@@ -1,7 +1,7 @@
 """The data files: each source's facts and documents, and the examples, as they were given.
 
-Facts are an Arrow IPC file. Documents are JSON Lines followed by a table of offsets, so that one can be read
-without the rest.
+Facts are as `fact_file` says. Documents are JSON Lines followed by a table of offsets, so that one can be
+read without the rest.
 """
 
 from __future__ import annotations
@@ -12,15 +12,15 @@ import mmap
 import struct
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from answerpath.core.errors import InputError, StoreError
+from answerpath.core.columns import CodedFacts
+from answerpath.core.errors import StoreError
 from answerpath.core.examples import Example
-from answerpath.core.records import FACT_COLUMNS, Document, SourceData
-from answerpath.core.terms import Kind
+from answerpath.core.records import Document, SourceData
 from answerpath.store.catalog import Source
 from answerpath.store.files import ALWAYS_READ_BYTES, Seal, is_intact
 from answerpath.store.lazy import LazySequence
@@ -28,8 +28,6 @@ from answerpath.store.lazy import LazySequence
 if TYPE_CHECKING:
     import pyarrow as pa
 
-STORED_COLUMNS = {**FACT_COLUMNS, "unlinked": "string"}  # kept for readers, which link sources to each other
-BATCH_ROWS = 1 << 18
 _PLACE = struct.Struct("<QQI")  # a document's offset, length and CRC-32
 
 
@@ -39,31 +37,42 @@ def write_facts(path: Path, batches: Iterable[pa.RecordBatch], name: str) -> int
     first = next(filled, None)
     if first is None:
         return 0
-    import pyarrow as pa
+    from answerpath.store.fact_file import write_batches
 
-    schema = pa.schema(STORED_COLUMNS.items())
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    rows = 0
-    with path.open("wb") as file, pa.ipc.new_file(file, schema, options=options) as writer:
-        for batch in chain([first], filled):
-            for start in range(0, batch.num_rows, BATCH_ROWS):
-                writer.write_batch(_completed(batch.slice(start, BATCH_ROWS), schema, name))
-            rows += batch.num_rows
-    return rows
+    return write_batches(path, chain([first], filled), name)
 
 
-def read_facts(folder: Path, source: Source, *, checked: bool = False) -> Iterator[pa.RecordBatch]:
+def read_coded_facts(folder: Path, source: Source, *, checked: bool = False) -> Iterator[pa.RecordBatch]:
     if source.fact_file is None:
         return
-    import pyarrow as pa
+    from answerpath.store.fact_file import read_batches
 
-    if not checked:
-        check_source(folder, source, read_up_to=math.inf)
-    options = pa.ipc.IpcReadOptions(use_threads=False)
-    path = folder / source.fact_file.name
-    with path.open("rb") as file, pa.ipc.open_file(file, options=options) as reader:
-        for position in range(reader.num_record_batches):
-            yield reader.get_batch(position)
+    try:
+        if not checked:
+            check_source(folder, source, read_up_to=math.inf)
+        yield from read_batches(folder / source.fact_file.name)
+    except OSError as error:
+        raise StoreError(f"Cannot read the workspace {folder}: {error}.") from error
+
+
+def read_facts(folder: Path, source: Source) -> Iterator[pa.RecordBatch]:
+    if source.fact_file is not None:
+        from answerpath.store.fact_file import plain_batches
+
+        yield from plain_batches(read_coded_facts(folder, source))
+
+
+@dataclass(frozen=True)
+class _StoredFacts(CodedFacts):
+    folder: Path
+    source: Source
+    holder: object  # whatever keeps the file on the disk
+
+    def coded(self) -> Iterator[pa.RecordBatch]:
+        yield from read_coded_facts(self.folder, self.source)
+
+    def __iter__(self) -> Iterator[pa.RecordBatch]:
+        yield from read_facts(self.folder, self.source)
 
 
 def write_documents(path: Path, documents: Iterable[Document]) -> int:
@@ -105,11 +114,11 @@ def read_documents(folder: Path, source: Source) -> Sequence[Document]:
     return LazySequence(range(source.documents), document)
 
 
-def read_source(folder: Path, source: Source) -> SourceData:
+def read_source(folder: Path, source: Source, holder: object = None) -> SourceData:
     return SourceData(
         source.key,
         source.given_name,
-        read_facts(folder, source),
+        _StoredFacts(folder, source, holder),
         read_documents(folder, source),
         dict(source.roles),
         json.loads(json.dumps(source.reading)),
@@ -146,26 +155,3 @@ def read_examples(folder: Path, file: Seal | None) -> tuple[Example, ...]:
     lines = read_sealed(folder, file, "stored examples", "Remove all the examples, then learn them again.")
     records = map(json.loads, lines.splitlines())
     return tuple(Example(**{**record, "answers": tuple(record["answers"])}) for record in records)
-
-
-def _completed(batch: pa.RecordBatch, schema: pa.Schema, name: str) -> pa.RecordBatch:
-    """The batch with every column, each of its stored type."""
-    import numpy as np
-    import pyarrow as pa
-
-    given = batch.schema.names
-    for required in ("subject", "relation", "object"):
-        if required not in given or batch[required].null_count:
-            raise InputError(f"a fact has no {required}. Every fact needs all three parts.", path=name)
-    columns = {}
-    for field in schema:
-        column = batch[field.name] if field.name in given else pa.nulls(batch.num_rows, field.type)
-        columns[field.name] = column if column.type == field.type else column.cast(field.type)
-    if "kind" not in given:
-        zeros = pa.py_buffer(bytes(batch.num_rows))
-        columns["kind"] = pa.Array.from_buffers(pa.int8(), batch.num_rows, [None, zeros])
-    elif columns["kind"].null_count:
-        columns["kind"] = columns["kind"].fill_null(int(Kind.ENTITY))
-    if np.from_dlpack(columns["kind"]).view(np.uint8).max() > max(Kind):
-        raise InputError("a fact's object is of an unknown kind.", path=name)
-    return pa.RecordBatch.from_arrays(list(columns.values()), schema=schema)

@@ -10,7 +10,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -131,7 +131,7 @@ class Snapshot:
     def read(self, source: str | Source) -> SourceData:
         """A source in the form in which it was put."""
         with reading(self.folder):
-            return replace(data.read_source(self.folder, self.source(source)), facts=self.read_facts(source))
+            return data.read_source(self.folder, self.source(source), self)
 
     def examples(self) -> tuple[Example, ...]:
         with reading(self.folder):

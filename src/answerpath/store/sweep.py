@@ -10,7 +10,7 @@ from answerpath.store.derived import clear_stale
 from answerpath.store.locks import end_lease
 
 # A workspace may share its folder with the user's own files, so only names of this shape are ever deleted.
-_OURS = re.compile(r"[0-9a-f]{32}\.(arrow|documents|examples|state|segment|lease|draft)")
+_OURS = re.compile(r"[0-9a-f]{32}\.(arrow|facts|documents|examples|state|segment|lease|draft)")
 
 
 def sweep(folder: Path) -> None:

@@ -39,7 +39,7 @@ class Writer:
     def put(self, source: SourceData) -> None:
         """Store a source, in place of any with the same key."""
         identity = new_id()
-        fact_name, document_name = f"{DATA}/{identity}.arrow", f"{DATA}/{identity}.documents"
+        fact_name, document_name = f"{DATA}/{identity}.facts", f"{DATA}/{identity}.documents"
         rows = data.write_facts(self._folder / fact_name, source.facts, source.name)
         documents = data.write_documents(self._folder / document_name, source.documents)
         self._sources[source.key] = Source(

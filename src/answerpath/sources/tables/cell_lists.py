@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.core.records import Role
-from answerpath.sources.batches import flags
+from answerpath.sources.batches import flags, holds
 from answerpath.sources.tables.grid import LIST_MARK, cell_text, filled
 from answerpath.sources.vocabulary import key_stem, singular
 
@@ -44,9 +44,11 @@ def _literal(text: str) -> str:
     return cell_text(next(csv.reader([text[1:-1]], escapechar="\\"), []))
 
 
-def separator_of(cells: pa.Array, relation: str, role: Role, *, asked: bool) -> str | None:
+def separator_of(
+    cells: pa.Array, distinct: pa.Array, relation: str, role: Role, *, asked: bool
+) -> str | None:
     """The mark between the items of a column of lists. A comma needs more evidence than the others."""
-    if flags(pc.match_substring(cells, LIST_MARK)).any() or role == Role.DESCRIPTION:
+    if holds(distinct, LIST_MARK) or role == Role.DESCRIPTION:
         return None
     sample = [cell for cell in cells[:_SAMPLE].to_pylist() if cell]
     plural = singular(relation) != relation or role == Role.ALIAS or relation in _OFTEN_SEVERAL
@@ -58,7 +60,7 @@ def separator_of(cells: pa.Array, relation: str, role: Role, *, asked: bool) -> 
         short = sum(len(item.split()) for item in items) <= 4 * len(items)
         if mark == ",":
             numeric = any(item[:1].isdigit() for item in items) and key_stem(relation) is None
-            short &= not numeric and not flags(pc.match_substring_regex(cells, _COMPANY_ENDS)).any()
+            short &= not numeric and not flags(pc.match_substring_regex(distinct, _COMPANY_ENDS)).any()
         usual = _in_any_place(listed, sample) if mark == "," else len(listed) * 5 >= len(sample)
         if asked or (short and (plural or usual) and not any(word in relation for word in _REMARKS)):
             return mark

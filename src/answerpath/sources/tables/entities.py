@@ -3,8 +3,8 @@
 Cells are read as they stand. `links` later points them at the rows of other tables.
 """
 
-import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -12,15 +12,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from answerpath.core import columns
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
 from answerpath.language.units import read_unit, unit_of_heading
+from answerpath.runtime.progress import report
 from answerpath.sources.account import JOINS
 from answerpath.sources.batches import batch, flags, qualifiers_json
-from answerpath.sources.reading import Reading, shown
-from answerpath.sources.tables.cell_lists import from_literals, items_of, separator_of
+from answerpath.sources.reading import Reading
+from answerpath.sources.tables.cell_lists import from_literals, separator_of
+from answerpath.sources.tables.coded_cells import Cells, one_spelling
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, filled
-from answerpath.sources.tables.identity import choose, row_ids
+from answerpath.sources.tables.identity import choose, row_ids, without_point_zero
 from answerpath.sources.tables.rows import body
 from answerpath.sources.tables.shapes import Shape
 from answerpath.sources.tables.triples import qualifiers_of, read_edges
@@ -39,8 +42,8 @@ from answerpath.sources.vocabulary import (
 )
 
 NO_LANGUAGE = "zxx"  # the tag of a name that is only a code, so that any real name is shown before it
+COLUMN_ROWS = 4096  # a shorter column is not worth keeping apart from other facts
 _PROSE = 80  # mean characters in a column of sentences
-_SHORTEST_RESPELT = 4  # in a shorter word, such as mW and MW, case may matter
 # Under a heading that names one of these currencies, the sign stands for that one.
 _SHARED_SIGNS = {"$": ("CAD", "AUD"), "¥": ("CNY",), "kr": ("SEK", "NOK", "DKK")}
 _NOTHING = pa.array(["N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N", "-", "--", "–", "—"])
@@ -60,17 +63,17 @@ def read_table(grid: Grid, why: str, reading: Reading) -> Iterator[pa.RecordBatc
     key = None if identity.id is None else grid.header[identity.id]
     name = " + ".join(grid.header[at] for at in identity.name) or None
     part = reading.part("table", grid.locator, why=why, type=type, id=key, name=name)
-    writer = RowFacts(grid, rows, pa.array(ids, pa.string()), part, reading)
-    yield writer.names(pa.array(names, pa.string()))
-    yield writer.types(pa.repeat(type, len(rows)))
+    writer = RowFacts(grid, rows, ids, part, reading)
+    yield writer.names(names)
+    yield writer.type(type)
     if identity.id is not None:
-        codes = pc.replace_substring_regex(rows.columns[identity.id], r"^(\d+)\.0$", r"\1")
-        nameless = pc.equal(pa.array(names, pa.string()), "")
-        yield writer.names(pc.if_else(pc.and_(nameless, pc.utf8_is_digit(codes)), codes, ""), NO_LANGUAGE)
+        codes = without_point_zero(rows.columns[identity.id])
+        yield writer.names(codes, NO_LANGUAGE, where=~filled(names) & flags(pc.utf8_is_digit(codes)))
         part["key"] = relation_for(grid.header[identity.id])
         yield writer.texts(part["key"], codes)
     spent = {identity.id, *(identity.name if len(identity.name) == 1 else ())}
     for at, relation in enumerate(_relations(grid)):
+        report(f"reading the columns of {reading.name}", at, len(grid.header))
         if at not in spent:
             yield from writer.column(relation, rows.columns[at])
 
@@ -106,56 +109,73 @@ class RowFacts:
     def __init__(
         self, grid: Grid, rows: Chunk, ids: pa.Array, part: dict[str, Any], reading: Reading
     ) -> None:
-        self._ids, self._lines, self._locator = ids, rows.lines, grid.locator
+        self._ids, self._locator = ids, grid.locator
+        self._lines = None if rows.lines is None else pa.array(rows.lines, pa.int64())
         self._part, self._reading, self._on_edges = part, reading, grid.on_edges
         self._decimal = grid.decimal or decimal_mark([cell for row in grid.sample[:100] for cell in row])
         self._units = grid.units
         self._split = set(map(relation_for, reading.options.split))
         part.update(values={}, lists=[], relations=[])
 
-    def _facts(
-        self, relation: str, rows: np.ndarray, objects: pa.Array, kind: Any, **more: Any
+    def _facts(self, relation: str, cells: Cells, kind: Any, **more: Any) -> pa.RecordBatch:
+        """A long column stays coded, so that no id or value is written out once for each fact."""
+        rows, codes = columns.to_arrow(cells.rows), columns.to_arrow(cells.codes)
+        more.update(relation=relation, locator=self._locator, kind=kind)
+        if len(rows) < COLUMN_ROWS:
+            more = {name: columns.plain(it) if isinstance(it, pa.Array) else it for name, it in more.items()}
+            lines = None if self._lines is None else self._lines.take(rows)
+            return batch(self._ids.take(rows), object=cells.values.take(codes), line=lines, **more)
+        for name in (name for name, it in more.items() if isinstance(it, str)):
+            more[name] = columns.constant(pa.array([more[name]], pa.string()), len(rows))
+        lines = None if self._lines is None else columns.coded(rows, self._lines)
+        objects = columns.coded(codes, cells.values)
+        return batch(columns.coded(rows, self._ids), object=objects, line=lines, **more)
+
+    def texts(
+        self, relation: str, cells: pa.Array, language: str | None = None, where: np.ndarray | None = None
     ) -> pa.RecordBatch:
-        lines = None if self._lines is None else self._lines[rows]
-        subjects = self._ids.take(rows)
-        return batch(
-            subjects, relation=relation, object=objects, kind=kind, line=lines, locator=self._locator, **more
-        )
+        rows = np.flatnonzero(filled(cells) if where is None else where).astype(np.int32)
+        return self._facts(relation, Cells(rows, rows, cells), int(Kind.TEXT), language=language)
 
-    def texts(self, relation: str, cells: pa.Array, language: str | None = None) -> pa.RecordBatch:
-        rows = np.flatnonzero(filled(cells))
-        return self._facts(relation, rows, cells.take(rows), int(Kind.TEXT), language=language)
-
-    def names(self, cells: pa.Array, language: str | None = None) -> pa.RecordBatch:
+    def names(
+        self, cells: pa.Array, language: str | None = None, where: np.ndarray | None = None
+    ) -> pa.RecordBatch:
         self._reading.roles[NAME] = Role.LABEL
-        return self.texts(NAME, cells, language)
+        return self.texts(NAME, cells, language, where)
 
     def types(self, cells: pa.Array) -> pa.RecordBatch:
         self._reading.roles[IS_A] = Role.TYPE
-        return self._facts(IS_A, *items_of(cells), int(Kind.ENTITY))
+        return self._facts(IS_A, Cells.of(cells).split(LIST_MARK), int(Kind.ENTITY))
 
-    def column(self, relation: str, cells: pa.Array, *, numbers: bool = False) -> Iterator[pa.RecordBatch]:
+    def type(self, name: str) -> pa.RecordBatch:
+        """The one type of all the rows."""
+        self._reading.roles[IS_A] = Role.TYPE
+        rows = np.arange(len(self._ids), dtype=np.int32)
+        cells = Cells(rows, np.zeros_like(rows), pa.array([name], pa.string()))
+        return self._facts(IS_A, cells.split(LIST_MARK), int(Kind.ENTITY))
+
+    def column(self, relation: str, column: pa.Array, *, numbers: bool = False) -> Iterator[pa.RecordBatch]:
         """`numbers` says that the format declares the column to hold numbers."""
         role = role_of(relation)
         if role == Role.LABEL:  # the row has its name already
             relation, role = f"other_{NAME}" if relation == NAME else relation, Role.PLAIN
         verbatim = kept_as_text(relation, self._reading)
+        cells = Cells.of(column)
         if verbatim:
             separator = None
-        elif (lists := from_literals(cells)) is not None:
-            cells, separator = lists, LIST_MARK
+        elif (lists := from_literals(cells.values)) is not None:
+            cells, separator = cells.rewritten(lists), LIST_MARK
         elif relation in self._on_edges:
             separator = None
         else:
-            separator = separator_of(cells, relation, role, asked=relation in self._split)
-        rows, items = items_of(cells, separator or LIST_MARK)
-        qualifiers = self._edge_properties(relation, len(items))
+            separator = separator_of(column, cells.values, relation, role, asked=relation in self._split)
+        cells = cells.split(separator or LIST_MARK)
+        qualifiers = self._edge_properties(relation, len(cells.rows))
         if not verbatim:
-            present = ~flags(pc.is_in(items, _NOTHING))
-            rows, items = rows[present], items.filter(present)
-            qualifiers = None if qualifiers is None else qualifiers.filter(present)
-        if not len(items):
+            cells, qualifiers = _without(flags(pc.is_in(cells.values, _NOTHING)), cells, qualifiers)
+        if not len(cells.rows):
             return
+        items, counts = cells.values, cells.counts()
         if separator:
             self._part["lists"].append(relation)
         units, keeps_units = None, role == Role.PLAIN and not verbatim and qualifiers is None
@@ -166,26 +186,30 @@ class RowFacts:
         typed = (
             None
             if role in NAMING_ROLES
-            else type_cells(items, relation, self._reading, self._decimal, numbers, keeps_units=keeps_units)
+            else type_cells(
+                items, relation, self._reading, self._decimal, numbers, keeps_units=keeps_units, counts=counts
+            )
         )
         if role not in NAMING_ROLES and not verbatim:
             self._part["relations"].append(relation)
         if typed:
             self._part["values"][relation] = typed.kind.name.lower()
-            known = ~typed.absent
             if keeps_units and typed.kind == Kind.NUMBER:
-                qualifiers = self._unit_properties(
+                by_value = self._unit_properties(
                     relation, typed.units if units is None else units, typed.kinds
                 )
-            qualifiers = None if qualifiers is None else qualifiers.filter(known)
-            keys = typed.keys.filter(known)
-            yield self._facts(relation, rows[known], keys, typed.kinds[known], qualifiers=qualifiers)
+                qualifiers = None if by_value is None else by_value.take(cells.codes)
+            cells, qualifiers = _without(typed.absent, replace(cells, values=typed.keys), qualifiers)
+            yield self._facts(
+                relation, cells, typed.kinds[~typed.absent].take(cells.codes), qualifiers=qualifiers
+            )
         else:
-            prose = role in NAMING_ROLES or pc.mean(pc.utf8_length(items)).as_py() > _PROSE
+            prose = role in NAMING_ROLES or np.average(pc.utf8_length(items), weights=counts) > _PROSE
             if not prose and key_stem(relation) is None:
-                items = self._one_spelling(relation, items)
-            kind = int(Kind.TEXT if prose else Kind.ENTITY)
-            yield self._facts(relation, rows, items, kind, qualifiers=qualifiers)
+                cells = replace(cells, values=one_spelling(relation, items, counts, self._reading))
+            yield self._facts(
+                relation, cells, int(Kind.TEXT if prose else Kind.ENTITY), qualifiers=qualifiers
+            )
 
     def _unit_properties(self, relation: str, units: pa.Array | None, kinds: np.ndarray) -> pa.Array | None:
         """Each number's `unit`: that in its cell, or else the one under the column's heading."""
@@ -200,36 +224,24 @@ class RowFacts:
             for name in encoded.dictionary.to_pylist()
         ]
         self._part.setdefault("units", []).append(f"{relation} in {' or '.join(dict.fromkeys(names))}")
-        return pa.array([qualifiers_json({"unit": (name, int(Kind.TEXT))}) for name in names]).take(
-            encoded.indices
-        )
+        texts = [qualifiers_json({"unit": (name, int(Kind.TEXT))}) for name in names]
+        return columns.coded(encoded.indices, pa.array(texts, pa.string()))
 
     def _edge_properties(self, relation: str, items: int) -> pa.Array | None:
         """The properties of each of a column's facts, if the grid has them for just these items."""
-        columns = self._on_edges.get(relation)
-        if not columns or any(len(cells) != items for cells in columns.values()):
+        properties = self._on_edges.get(relation)
+        if not properties or any(len(cells) != items for cells in properties.values()):
             return None
         del self._on_edges[relation]
-        named = [(relation_for(name), cells) for name, cells in columns.items()]
+        named = [(relation_for(name), cells) for name, cells in properties.items()]
         self._part.setdefault("qualifiers", []).extend(name for name, _ in named)
         return qualifiers_of(named, self._reading, self._decimal)
 
-    def _one_spelling(self, relation: str, cells: pa.Array) -> pa.Array:
-        """`Tools`, `TOOLS` and `tools.` in one column are one thing, spelt as it most often is."""
-        encoded = cells.dictionary_encode()
-        spellings: list[str] = encoded.dictionary.to_pylist()
-        usual: dict[str, str] = {}
-        odd = [text.isupper() or text.endswith(".") or not text.isascii() for text in spellings]
-        for at in np.lexsort((np.array(odd), -np.bincount(encoded.indices.to_numpy()))).tolist():
-            text = spellings[at]
-            plain = " ".join(unicodedata.normalize("NFKC", text).lower().removesuffix(".").split())
-            if len(plain) >= _SHORTEST_RESPELT and plain.replace(" ", "").isalpha():
-                spellings[at] = usual.setdefault(plain, text)
-        respelt = pa.array(spellings, pa.string())
-        if (at := pc.index(pc.equal(respelt, encoded.dictionary), False).as_py()) < 0:
-            return cells
-        self._reading.warn(
-            f"in {shown(relation)}, spellings such as {shown(encoded.dictionary[at].as_py())} and "
-            f"{shown(spellings[at])} were read as one; --keep-text keeps them apart"
-        )
-        return respelt.take(encoded.indices)
+
+def _without(
+    unwanted: np.ndarray, cells: Cells, qualifiers: pa.Array | None
+) -> tuple[Cells, pa.Array | None]:
+    """The cells, and the properties of their facts, but for those that have an unwanted value."""
+    if qualifiers is not None and unwanted.any():
+        qualifiers = qualifiers.filter(~unwanted[cells.codes])
+    return cells.where(~unwanted), qualifiers

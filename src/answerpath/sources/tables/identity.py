@@ -1,15 +1,16 @@
 """Which columns of a table say what each row is, and the id and name that each row gets."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from answerpath.sources.batches import count_distinct, flags, holds
 from answerpath.sources.options import DEFAULTS
 from answerpath.sources.reading import Reading, shown
-from answerpath.sources.tables.grid import LIST_MARK, Grid
+from answerpath.sources.tables.grid import LIST_MARK, Grid, filled
 from answerpath.sources.tables.values import is_value
 from answerpath.sources.vocabulary import (
     EVENT_WORDS,
@@ -32,7 +33,6 @@ _NAME_PARTS = (
 NAME_PARTS = frozenset(word for part in _NAME_PARTS for word in part)
 _DISTINCT = 0.9  # of a column's cells, for it to identify the rows although some repeat
 _LONGEST_NAME = 120
-_NUMERIC = re.compile(r"\d+(?:\.0)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +43,16 @@ class Identity:
     name: tuple[int, ...]
 
 
-def scoped(id: str, scope: str) -> str:
+def scoped(ids: pa.Array, scope: str) -> pa.Array:
     """Every table numbers its rows from 1, so an id of digits alone is made particular to its table."""
-    return f"{scope}:{id.removesuffix('.0')}" if _NUMERIC.fullmatch(id) else id
+    digits = without_point_zero(ids)
+    numeric, own = pc.utf8_is_decimal(digits), pc.binary_replace_slice(digits, 0, 0, f"{scope}:")
+    return own if numeric.false_count == 0 else pc.if_else(numeric, own, ids)
+
+
+def without_point_zero(ids: pa.Array) -> pa.Array:
+    """`7` for `7.0`, as a data frame writes the keys of a column with a gap."""
+    return pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1") if holds(ids, ".0") else ids
 
 
 def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> Identity:
@@ -80,6 +87,13 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
         free[word] for word in (*NAME_WORDS[:3], *of_noun, *sorted(nouns), *NAME_WORDS[3:]) if word in free
     ]
     guesses = [at for at in guesses if not _holds_amounts(grid, at, columns[at])]
+    if id_at is None and used and (used[0] in stems or names[used[0]] in words(type).split()):
+        # In `has_skill`, the `skill` beside someone's key is what they have, and names no row.
+        guesses = [
+            at
+            for at in guesses
+            if at == used[0] or names[at] not in nouns or _distinct_share(columns[at]) >= _DISTINCT
+        ]
     # "Title" after a person's name is their job, and "company name" after an id is the row's own name.
     first = [at for at in used if at != id_at][:1]
     named = [at for at in first if names[at].endswith(" name") and _distinct_share(columns[at]) >= _DISTINCT]
@@ -107,8 +121,8 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
 
 
 def _distinct_share(cells: pa.Array) -> float:
-    cells = cells.filter(pc.not_equal(cells, ""))
-    return float(len(cells.unique()) / max(len(cells), 1))
+    used = filled(cells)
+    return count_distinct(cells if used.all() else cells.filter(used)) / max(np.count_nonzero(used), 1)
 
 
 def _holds_names(grid: Grid, column: int) -> bool:
@@ -137,27 +151,33 @@ def _repeats_are_lists(grid: Grid, column: int) -> bool:
 
 def row_ids(
     grid: Grid, columns: list[pa.Array], identity: Identity, type: str, reading: Reading
-) -> tuple[list[str], list[str]]:
+) -> tuple[pa.Array, pa.Array]:
     """Each row's id, and its name or "". Rows with one id are one thing."""
-    count = len(columns[0])
-    parts = [columns[at].to_pylist() for at in identity.name]
-    names = [" ".join(filter(None, row)).replace(LIST_MARK, ", ") for row in zip(*parts, strict=True)]
-    names = names or [""] * count
+    names, *others = [columns[at] for at in identity.name] or [pa.repeat("", len(columns[0]))]
+    for part in others:
+        names = pc.binary_join_element_wise(names, part, pc.if_else(filled(names) & filled(part), " ", ""))
+    if holds(names, LIST_MARK):
+        names = pc.replace_substring(names, LIST_MARK, ", ")
     if identity.id is None:
-        ids = _tell_apart(grid, columns, identity, [scoped(name, type) for name in names], reading)
+        ids = scoped(names, type)
+        if identity.name and count_distinct(ids) < len(ids):
+            ids = pa.array(_tell_apart(grid, columns, identity, ids.to_pylist(), reading), pa.string())
     else:
-        cells = columns[identity.id].to_pylist()
-        ids = [scoped(cell or name, type) for cell, name in zip(cells, names, strict=True)]
-        first: dict[str, str] = {}
-        if clash := next(
-            (i for i, n in zip(cells, names, strict=True) if i and first.setdefault(i, n) != n), None
-        ):
-            reading.warn(
-                f"rows with different names share the id {shown(clash)} and were read as one thing; correct "
-                "the ids, or choose another --id-column"
-            )
-    for row in (row for row, id in enumerate(ids) if not id):
-        ids[row], names[row] = f"{reading.blank_prefix}{type}-{row + 1}", f"{type} row {row + 1}"
+        cells, given = columns[identity.id], filled(columns[identity.id])
+        ids = scoped(cells if given.all() else pc.if_else(given, cells, names), type)
+        if identity.name and count_distinct(cells) < len(cells):
+            first_names = names.take(pc.index_in(cells, cells))
+            if (clashes := given & flags(pc.not_equal(first_names, names))).any():
+                reading.warn(
+                    f"rows with different names share the id {shown(cells[clashes.argmax()].as_py())} and "
+                    "were read as one thing; correct the ids, or choose another --id-column"
+                )
+    if (unknown := ~filled(ids)).any():
+        numbers = pa.array(np.arange(1, len(ids) + 1)).cast(pa.string())
+        ids = pc.if_else(
+            unknown, pc.binary_replace_slice(numbers, 0, 0, f"{reading.blank_prefix}{type}-"), ids
+        )
+        names = pc.if_else(unknown, pc.binary_replace_slice(numbers, 0, 0, f"{type} row "), names)
     return ids, names
 
 

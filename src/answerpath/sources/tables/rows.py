@@ -1,5 +1,7 @@
 """Which rows of a table describe things: not blank ones, repeated headers, units, totals or notes."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,12 +19,10 @@ from answerpath.sources.vocabulary import relation_for
 
 def body(grid: Grid, reading: Reading) -> Chunk:
     rows = grid.whole()
-    cells = np.sum([filled(column) for column in rows.columns], axis=0)
+    cells = _count(map(filled, rows.columns), len(rows))
     keep = cells > 0
     if grid.named:
-        same = np.sum(
-            [flags(pc.equal(c, name)) for c, name in zip(rows.columns, grid.header, strict=True)], axis=0
-        )
+        same = _count(map(_is_heading, rows.columns, grid.header), len(rows))
         keep &= (same < cells) | (cells < min(2, len(grid.header)))
     if keep.any() and _is_units_row(grid):
         row = int(keep.argmax())
@@ -42,12 +42,31 @@ def body(grid: Grid, reading: Reading) -> Chunk:
         for name, column in zip(grid.header, rows.columns, strict=True)
     ]
     rows = Chunk(measured, rows.lines)
-    counting = pa.array(np.arange(len(rows))).cast(pa.string())
-    frame_index = grid.header[0] in (unnamed(0), "Unnamed: 0") and rows.columns[0].equals(counting)
-    if frame_index and len(grid.header) > 1:
+    if (
+        grid.header[0] in (unnamed(0), "Unnamed: 0")
+        and len(grid.header) > 1
+        and _counts_rows(rows.columns[0])
+    ):
         grid.header, rows = grid.header[1:], Chunk(rows.columns[1:], rows.lines)
     grid.resample(rows)
     return rows
+
+
+def _count(by_column: Iterable[np.ndarray], rows: int) -> np.ndarray:
+    """In how many of the columns each row is marked."""
+    counts = np.zeros(rows, np.int32)
+    for marks in by_column:
+        counts += marks
+    return counts
+
+
+def _is_heading(cells: pa.Array, heading: str) -> np.ndarray:
+    return flags(pc.equal(cells, heading))
+
+
+def _counts_rows(cells: pa.Array) -> bool:
+    """Whether a column is a data frame's index."""
+    return bool(cells.equals(pa.array(np.arange(len(cells))).cast(pa.string())))
 
 
 def _unit(cell: str) -> str:

@@ -89,11 +89,13 @@ def type_cells(
     numbers: bool = False,
     *,
     keeps_units: bool = False,
+    counts: np.ndarray | None = None,
 ) -> Typed | None:
     """The cells as numbers, dates, truth values or codes; None if they are names.
 
     `decimal` is the mark that the rest of the file uses. `numbers` says that the format declares numbers.
     Amounts in several currencies stay text, unless the caller `keeps_units`.
+    `counts` says how many times each cell stands in the column, if not once.
     """
     codes = holds_codes(name) and not numbers
     if kept_as_text(name, reading):
@@ -117,7 +119,7 @@ def type_cells(
     texts: list[str] = encoded.dictionary.to_pylist()
     rows = encoded.indices.to_numpy()
     known = np.array([text.lower() not in _UNKNOWN for text in texts])
-    weights = np.bincount(rows, minlength=len(texts)) * known
+    weights = np.bincount(rows, counts, len(texts)) * known
     if letters := next((both for both in _INITIALS if _only(both, texts)), None):
         truths = pa.array([letters[text.lower()] for text in texts], pa.string())
         return _uniform(truths.take(encoded.indices), Kind.BOOLEAN)
@@ -130,7 +132,7 @@ def type_cells(
 
     keys: list[str | None] | None
     units = None
-    if all(text.lower() in _BOOLEANS for text, counts in zip(texts, known, strict=True) if counts):
+    if all(text.lower() in _BOOLEANS for text, counted in zip(texts, known, strict=True) if counted):
         kind, keys = Kind.BOOLEAN, [_BOOLEANS.get(text.lower()) for text in texts]
     elif any(map(_CODE.fullmatch, texts)) and enough([text.isdigit() or None for text in texts]):
         kind, keys = Kind.TEXT, None

@@ -64,13 +64,17 @@ class Strings:
     def text(self, position: int, skip: int = 0) -> str:
         return str(self._bytes[self._starts[position] + skip : self._starts[position + 1]], "utf-8")
 
-    def texts(self, positions: Ints, skips: Ints) -> list[str]:
+    def gathered(self, positions: Ints, skips: Ints | int = 0) -> tuple[NDArray[np.uint8], Ints]:
+        """The bytes of these strings end to end, and where each starts in them."""
         content, every_start = self._arrays
         starts = every_start.take(positions) + skips
         lengths = every_start.take(positions + 1) - starts
-        gathered = content.take(spans(starts, lengths)).tobytes()
-        cuts = pairwise([0, *lengths.cumsum().tolist()])
-        return [gathered[start:end].decode() for start, end in cuts]
+        return content.take(spans(starts, lengths)), starts_of(lengths)
+
+    def texts(self, positions: Ints, skips: Ints) -> list[str]:
+        content, starts = self.gathered(positions, skips)
+        gathered = content.tobytes()
+        return [gathered[start:end].decode() for start, end in pairwise(starts.tolist())]
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:

@@ -1,218 +1,291 @@
-"""Turning a stream of fact batches into columns of numbers. Only the distinct strings stay in memory."""
+"""Turning a stream of fact batches into columns of numbers. Only the distinct strings stay in memory.
+
+A long column of a table stays apart from the other, *loose* facts, and only its distinct cells are hashed.
+"""
 
 import json
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from answerpath.core.columns import (
+    address,
+    is_coded,
+    is_constant,
+    is_table_column,
+    plain,
+    plain_batch,
+    to_arrow,
+)
 from answerpath.core.terms import Kind, Term
-from answerpath.store.index.arrays import NOTHING, Ints, joined, spans, starts_of
+from answerpath.store.index.arrays import NOTHING, Flags, Ints, spans, starts_of
+from answerpath.store.index.series import repeated, step_of
+from answerpath.store.index.strings import Dictionary, binary_array, to_numbers
 from answerpath.store.index.values import VALUE_MARK, term_bytes
 
 WAITING_BYTES = 192 << 20
 """Text is encoded once this much has gathered. Each round hashes all the known strings again."""
 
-PARTS_FROM_ROWS = 500_000
-_PARTS, _THREADS = 16, 4
+PARTS_FROM_STRINGS = 1_000_000
+COLUMNS_OF_RELATION = 8
+"""A walk visits each column of its relation, so more than these are kept apart only if they are very long."""
+VERY_LONG = 1 << 17
+_COLUMN_SHARE = 4  # a fact in a column needs at most a quarter of the memory of a loose one
 
 NOTES = ("locator", "language", "qualifiers")
 
 
-def binary_array(strings: Sequence[bytes]) -> pa.Array:
-    """As `pa.array`, which would import pandas to ask whether its argument is a series."""
-    starts = np.zeros(len(strings) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=starts[1:])
-    return from_parts(b"".join(strings), starts)
+@dataclass
+class Facts:
+    """One column, or all the loose facts. A field that none has is left out, and -1 is any other null."""
 
+    start: int  # the row of the first
+    fields: dict[str, Ints]
+    rows: Ints | None = None  # if others lie between them
+    kept: Flags | None = None  # if some say again what an earlier row of the same source said
 
-def from_parts(content: bytes | NDArray[np.uint8], starts: Ints) -> pa.Array:
-    buffers = [None, pa.py_buffer(starts.astype(np.int64, copy=False)), pa.py_buffer(content)]
-    return pa.Array.from_buffers(pa.large_binary(), len(starts) - 1, buffers)
+    def __len__(self) -> int:
+        return len(self.fields["subject"])
 
+    def rows_at(self, positions: Ints) -> Ints:
+        if self.rows is not None:
+            return self.rows[positions]
+        return positions + np.int32(self.start) if self.start else positions
 
-def to_parts(strings: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
-    """The bytes of a large binary array, and where each string starts in them."""
-    if not len(strings):
-        return np.empty(0, np.uint8), np.zeros(1, np.int64)
-    _, offsets, content = strings.buffers()
-    starts = np.frombuffer(offsets, np.int64)[strings.offset : strings.offset + len(strings) + 1]
-    return np.frombuffer(content, np.uint8)[starts[0] : starts[-1]], starts - starts[0]
-
-
-def to_arrow(numbers: NDArray[Any]) -> pa.Array:
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
-
-
-def to_numbers(column: pa.Array, dtype: type[np.integer], missing: int) -> Ints:
-    numbers = np.frombuffer(column.buffers()[1], dtype)[column.offset : column.offset + len(column)]
-    if not column.null_count:
-        return numbers
-    valid = np.unpackbits(np.frombuffer(column.buffers()[0], np.uint8), bitorder="little")
-    return np.where(valid[column.offset : column.offset + len(column)], numbers, dtype(missing))
-
-
-class Dictionary:
-    """Numbers strings in the order in which they first come."""
-
-    def __init__(self) -> None:
-        self.strings = binary_array([])
-
-    def encode(self, columns: Sequence[pa.Array]) -> Ints:
-        """The number of each string in the columns, end to end; -1 for a null."""
-        numbers, self.strings = _numbered(self.strings, columns)
-        return numbers
-
-    def encode_in_parts(self, columns: Sequence[pa.Array]) -> Ints:
-        """As `encode`, for very many distinct strings with no nulls, which are numbered in another order.
-
-        Each part's hash table fits the processor's cache, and the parts share the cores.
-        """
-        known, parts = self.strings, [_parts_of(column) for column in columns]
-        known_parts, every_part = _parts_of(known), np.concatenate(parts)
-
-        def number(part: int) -> tuple[Ints, Ints, Ints, pa.Array]:
-            old = np.flatnonzero(known_parts == part).astype(np.int32)
-            own = [c.take(to_arrow(np.flatnonzero(p == part))) for c, p in zip(columns, parts, strict=True)]
-            numbers, strings = _numbered(known.take(to_arrow(old)), own)
-            return np.flatnonzero(every_part == part), numbers, old, strings.slice(len(old))
-
-        result, pieces, count = np.empty(len(every_part), np.int32), [known], len(known)
-        with ThreadPoolExecutor(min(pa.cpu_count(), _THREADS)) as pool:
-            for positions, numbers, old, new in pool.map(number, range(_PARTS)):
-                renumbered = np.append(old, np.arange(count, count + len(new), dtype=np.int32))
-                result[positions] = renumbered[numbers]
-                pieces.append(new)
-                count += len(new)
-        self.strings = pa.concat_arrays(pieces)
-        return result
-
-
-def _numbered(known: pa.Array, columns: Sequence[pa.Array]) -> tuple[Ints, pa.Array]:
-    encoded = pc.dictionary_encode(pa.chunked_array([known, *columns], pa.large_binary()))
-    chunks = encoded.slice(len(known)).chunks
-    numbers = [to_numbers(chunk.indices, np.int32, -1) for chunk in chunks if len(chunk)]
-    return joined(numbers), encoded.chunks[-1].dictionary if numbers else known
-
-
-def _parts_of(strings: pa.Array) -> Ints:
-    """From the last two bytes, where even ids with a long common prefix differ."""
-    content, starts = to_parts(strings)
-    if not len(content):
-        return np.zeros(len(strings), np.uint8)
-    ends = starts[1:]
-    last, before = (content.take(ends - back, mode="clip") for back in (1, 2))
-    parts: Ints = (last + before * np.uint8(11)) % np.uint8(_PARTS)
-    parts[np.diff(starts) < 2] = 0
-    return parts
+    def before(self, rows: Ints) -> Ints:
+        """How many of these facts come before each row."""
+        if self.rows is not None:
+            return self.rows.searchsorted(rows)
+        return np.clip(rows - self.start, 0, len(self))
 
 
 @dataclass
 class Qualifiers:
-    """Every property of every fact: the fact's row, the property's name and its value's node."""
+    """Properties: the position of the fact or text that has each, its name and its value's node."""
 
     names: list[str]
-    rows: Ints
+    owners: Ints
     name_numbers: Ints
     values: Ints
 
+    def of(self, texts: Ints) -> "Qualifiers":
+        """From the properties of each distinct text to those of the facts that have these texts."""
+        counts = np.bincount(self.owners, minlength=texts.max() + 1)
+        facts = np.flatnonzero(texts >= 0).astype(np.int32)
+        positions = spans(starts_of(counts)[texts[facts]], counts[texts[facts]])
+        owners = facts.repeat(counts[texts[facts]])
+        return Qualifiers(self.names, owners, self.name_numbers[positions], self.values[positions])
+
+
+@dataclass
+class _Cells:
+    """The distinct subjects or objects of some columns, waiting for their nodes."""
+
+    values: pa.Array
+    kinds: Ints
+    uses: list[tuple[dict[str, Ints], str, Ints]] = field(default_factory=list)  # fields, side and codes
+
+    def __post_init__(self) -> None:
+        self.used = np.zeros(len(self.values), np.bool_)
+
+    def keys(self) -> pa.Array:
+        values, kinds = self.values, self.kinds
+        if not self.used.all():
+            values, kinds = values.take(to_arrow(np.flatnonzero(self.used))), kinds[self.used]
+        return _marked(values.cast(pa.large_binary()), kinds)
+
+    def fill(self, nodes: Ints) -> None:
+        if len(nodes) < len(self.used):
+            nodes = nodes[self.used.cumsum() - 1]
+        for fields, side, codes in self.uses:
+            fields[side] = _taken(nodes, codes)
+
 
 class FactEncoder:
-    """Collects the rows of one segment."""
+    """Collects the rows of one segment. After `finish`, they are in `loose` and `columns`."""
 
     def __init__(self) -> None:
         self.rows = 0
         self.nodes = Dictionary()
         self.dictionaries = {name: Dictionary() for name in ("relation", *NOTES)}
-        names = ("subject", "object", *self.dictionaries)
-        self._waiting: dict[str, list[pa.Array]] = {name: [] for name in names}
-        self._waiting_bytes = 0
-        self._encoded_rows = 0
-        self._pieces: dict[str, list[tuple[int, Ints]]] = {name: [] for name in (*names, "line")}
-        self._note_rows: dict[str, list[int]] = {name: [] for name in NOTES}
+        self.loose = Facts(0, dict.fromkeys(("subject", "relation", "object"), NOTHING))
+        self.columns: list[Facts] = []
+        self.qualifiers = Qualifiers([], NOTHING, NOTHING, NOTHING)  # of each text in their dictionary
+        self._ends: dict[str, list[pa.Array | _Cells]] = {"subject": [], "object": []}
+        self._cells: dict[Hashable, _Cells] = {}
+        # Each with the row among the loose facts at which it starts, or with its column and its codes.
+        self._texts: dict[str, list[tuple[pa.Array, int | tuple[Facts, Ints]]]] = {
+            name: [] for name in self.dictionaries
+        }
+        self._waiting_bytes = self._loose_rows = self._encoded_rows = 0
+        self._pieces: dict[str, list[tuple[int, Ints]]] = {
+            name: [] for name in (*self._ends, *self._texts, "line")
+        }
+        self._columns_of: Counter[str] = Counter()
 
     @property
     def text_bytes(self) -> int:
         dictionaries = (self.nodes, *self.dictionaries.values())
         return sum(dictionary.strings.nbytes for dictionary in dictionaries)
 
+    @property
+    def load(self) -> int:
+        """The loose facts that would need as much memory as these."""
+        return self._loose_rows + (self.rows - self._loose_rows) // _COLUMN_SHARE
+
     def add(self, batch: pa.RecordBatch) -> None:
-        for name, waiting in self._waiting.items():
-            if name in NOTES:
-                if batch[name].null_count == batch.num_rows:
-                    continue
-                self._note_rows[name].append(self.rows)
-            column = batch[name].cast(pa.large_binary())
-            waiting.append(_marked(column, batch["kind"]) if name == "object" else column)
-            self._waiting_bytes += column.nbytes
-        if batch["line"].null_count < batch.num_rows:
-            lines = to_numbers(batch["line"], np.int64, -1)
-            lines = lines.astype(np.int32 if lines.max() < 2**31 else np.int64)
-            self._pieces["line"].append((self.rows, lines))
+        relation = batch["relation"].dictionary[0].as_py() if is_table_column(batch) else None
+        if relation is not None and (
+            self._columns_of[relation] < COLUMNS_OF_RELATION or len(batch) >= VERY_LONG
+        ):
+            self._columns_of[relation] += 1
+            self._add_column(batch)
+        else:
+            self._add_loose(plain_batch(batch))
         self.rows += batch.num_rows
         if self._waiting_bytes > WAITING_BYTES:
-            self._encode_waiting()
+            self._encode_texts()
+            self._encode_nodes([])
 
-    def finish(self) -> dict[str, Ints]:
-        """The columns by name. One that is null throughout is left out; -1 stands for any other null."""
-        self._encode_waiting()
-        columns = {}
+    def finish(self) -> None:
+        self._encode_texts()
+        names: dict[str, int] = {}
+        owners, numbers, values = [], [], []
+        for owner, text in enumerate(self.dictionaries["qualifiers"].strings.to_pylist()):
+            for name, (key, kind) in json.loads(text).items():
+                owners.append(owner)
+                numbers.append(names.setdefault(name, len(names)))
+                values.append(term_bytes(Term(key, Kind(kind))))
+        nodes = self._encode_nodes(values)
+        self.qualifiers = Qualifiers(
+            list(names), np.array(owners, np.int32), np.array(numbers, np.int32), nodes
+        )
         for name, pieces in self._pieces.items():
             if pieces:
-                column = np.full(self.rows, -1, np.result_type(*{piece.dtype for _, piece in pieces}))
+                column = np.full(self._loose_rows, -1, np.result_type(*{piece.dtype for _, piece in pieces}))
                 while pieces:
                     start, piece = pieces.pop()
                     column[start : start + len(piece)] = piece
-                columns[name] = column
-        pa.default_memory_pool().release_unused()
-        return columns
+                self.loose.fields[name] = column
+        if self.columns:
+            starts = np.array([0, *(column.start + len(column) for column in self.columns)])
+            ends = np.array([*(column.start for column in self.columns), self.rows])
+            self.loose.rows = spans(starts, ends - starts).astype(np.int32)
+        if self.nodes.strings.nbytes + self._loose_rows > WAITING_BYTES // 16:
+            pa.default_memory_pool().release_unused()
 
-    def qualifiers(self, column: Ints) -> Qualifiers:
-        """Unpack the `qualifiers` column. Its values become nodes."""
-        names: dict[str, int] = {}
-        counts, numbers, values = [], [], []
-        for text in self.dictionaries["qualifiers"].strings.to_pylist():
-            properties = json.loads(text)
-            counts.append(len(properties))
-            for name, (key, kind) in properties.items():
-                numbers.append(names.setdefault(name, len(names)))
-                values.append(term_bytes(Term(key, Kind(kind))))
-        nodes = self.nodes.encode([binary_array(values)]) if values else NOTHING
-        rows = np.flatnonzero(column >= 0).astype(np.int32)
-        lengths = np.array(counts, np.int32)
-        positions = spans(starts_of(lengths)[column[rows]], lengths[column[rows]])
-        name_numbers = np.array(numbers, np.int32)[positions]
-        return Qualifiers(list(names), rows.repeat(lengths[column[rows]]), name_numbers, nodes[positions])
+    def _add_loose(self, batch: pa.RecordBatch) -> None:
+        subjects, objects = (batch[side].cast(pa.large_binary()) for side in self._ends)
+        self._ends["subject"].append(subjects)
+        self._ends["object"].append(_marked(objects, to_numbers(batch["kind"])))
+        self._waiting_bytes += subjects.nbytes + objects.nbytes
+        for name, waiting in self._texts.items():
+            if batch[name].null_count < batch.num_rows:
+                waiting.append((batch[name].cast(pa.large_binary()), self._loose_rows))
+                self._waiting_bytes += waiting[-1][0].nbytes
+        if batch["line"].null_count < batch.num_rows:
+            self._pieces["line"].append((self._loose_rows, _lines(batch["line"])))
+        self._loose_rows += batch.num_rows
 
-    def _encode_waiting(self) -> None:
-        first, count, waiting = self._encoded_rows, self.rows - self._encoded_rows, self._waiting
-        if not count:
-            return
-        encode = self.nodes.encode_in_parts if self.rows >= PARTS_FROM_ROWS else self.nodes.encode
-        nodes = encode(waiting["subject"] + waiting["object"])
-        self._pieces["subject"].append((first, nodes[:count]))
-        self._pieces["object"].append((first, nodes[count:]))
-        self._pieces["relation"].append((first, self.dictionaries["relation"].encode(waiting["relation"])))
-        for name, rows in self._note_rows.items():
-            if rows:
-                numbers = self.dictionaries[name].encode(waiting[name])
-                cuts = np.cumsum([len(column) for column in waiting[name][:-1]], dtype=np.int64)
-                self._pieces[name].extend(zip(rows, np.split(numbers, cuts), strict=True))
-                rows.clear()
-        for columns in waiting.values():
-            columns.clear()
-        self._encoded_rows, self._waiting_bytes = self.rows, 0
+    def _add_column(self, batch: pa.RecordBatch) -> None:
+        column = Facts(self.rows, {})
+        self.columns.append(column)
+        self._add_end(column, "subject", batch["subject"], repeated(Kind.ENTITY, len(batch), np.int8))
+        self._add_end(column, "object", batch["object"], to_numbers(batch["kind"]))
+        for name, waiting in self._texts.items():
+            if batch[name].null_count < batch.num_rows:
+                values, codes = _parts(batch[name])
+                waiting.append((values.cast(pa.large_binary()), (column, codes)))
+                self._waiting_bytes += values.nbytes
+        if (lines := batch["line"]).null_count < batch.num_rows:
+            quick = is_coded(lines) and not lines.null_count
+            column.fields["line"] = (
+                _taken(_lines(lines.dictionary), _parts(lines)[1]) if quick else _lines(plain(lines))
+            )
+
+    def _add_end(self, column: Facts, side: str, cells: pa.Array, kinds: Ints) -> None:
+        values, codes = _parts(cells)
+        if step_of(kinds) == 0:
+            key, own_kinds = (address(values), int(kinds[0])), repeated(kinds[0], len(values), np.int8)
+        else:
+            key, own_kinds = (column.start, -1), np.zeros(len(values), np.int8)
+            own_kinds[codes] = kinds
+            if not np.array_equal(own_kinds[codes], kinds):  # one text stands for values of two kinds
+                values, codes, own_kinds = plain(cells), np.arange(len(kinds), dtype=np.int32), kinds
+        if key not in self._cells:
+            self._cells[key] = _Cells(values, own_kinds)
+            self._ends[side].append(self._cells[key])
+            self._waiting_bytes += values.nbytes
+        self._cells[key].used[_as_index(codes)] = True
+        self._cells[key].uses.append((column.fields, side, codes))
+
+    def _encode_texts(self) -> None:
+        for name, waiting in self._texts.items():
+            if not waiting:
+                continue
+            numbers = self.dictionaries[name].encode([values for values, _ in waiting])
+            cuts = np.cumsum([len(values) for values, _ in waiting[:-1]], dtype=np.int64)
+            for (_, place), own in zip(waiting, np.split(numbers, cuts), strict=True):
+                if isinstance(place, int):
+                    self._pieces[name].append((place, own))
+                else:
+                    place[0].fields[name] = _taken(np.append(own, np.int32(-1)), place[1])
+            waiting.clear()
+
+    def _encode_nodes(self, more: list[bytes]) -> Ints:
+        """Number the waiting subjects, then the objects, then these terms, whose nodes are returned."""
+        waiting = [(side, end) for side, ends in self._ends.items() for end in ends]
+        keys = [end.keys() if isinstance(end, _Cells) else end for _, end in waiting]
+        keys += [binary_array(more)] if more else []
+        if not keys:
+            return NOTHING
+        many = sum(map(len, keys)) + len(self.nodes.strings) >= PARTS_FROM_STRINGS
+        nodes = self.nodes.encode_in_parts(keys) if many else self.nodes.encode(keys)
+        filled = dict.fromkeys(self._ends, self._encoded_rows)
+        for (side, end), own in zip(waiting, np.split(nodes, np.cumsum(list(map(len, keys)))), strict=False):
+            if isinstance(end, _Cells):
+                end.fill(own)
+            else:
+                self._pieces[side].append((filled[side], own))
+                filled[side] += len(own)
+        self._ends, self._cells = {side: [] for side in self._ends}, {}
+        self._encoded_rows, self._waiting_bytes = self._loose_rows, 0
+        return nodes[len(nodes) - len(more) :].copy()
 
 
-def _marked(objects: pa.Array, kinds: pa.Array) -> pa.Array:
+def _parts(cells: pa.Array) -> tuple[pa.Array, Ints]:
+    """A column's values, and each cell's position among them or -1."""
+    if is_constant(cells):
+        return cells.dictionary, repeated(0, len(cells))
+    cells = cells if is_coded(cells) else cells.dictionary_encode()
+    return cells.dictionary, to_numbers(cells.indices)
+
+
+def _as_index(codes: Ints) -> Ints | slice:
+    step = step_of(codes)
+    return codes if step is None else slice(int(codes[0]), int(codes[-1]) + 1)
+
+
+def _taken(values: Ints, codes: Ints) -> Ints:
+    """`values[codes]`, in no new memory where that can be."""
+    step = step_of(codes)
+    if step == 0:
+        return repeated(values[codes[0]], len(codes), values.dtype)
+    return values if step == 1 and len(codes) == len(values) and not codes[0] else values.take(codes)
+
+
+def _lines(column: pa.Array) -> Ints:
+    lines = to_numbers(column)
+    return lines.astype(np.int32 if lines.max() < 2**31 else np.int64)
+
+
+def _marked(objects: pa.Array, kinds: Ints) -> pa.Array:
     """The objects as `term_bytes` gives them."""
-    if not to_numbers(kinds, np.int8, 0).any():
-        return objects
+    if step_of(kinds) == 0:
+        return pc.binary_replace_slice(objects, 0, 0, VALUE_MARK + bytes([kinds[0]])) if kinds[0] else objects
     marks = binary_array([VALUE_MARK + bytes([kind]) if kind else b"" for kind in Kind])
-    return pc.binary_join_element_wise(marks.take(kinds), objects, marks[Kind.ENTITY])
+    return pc.binary_join_element_wise(marks.take(to_arrow(kinds)), objects, marks[Kind.ENTITY])

@@ -72,7 +72,7 @@ def third_salt(lengths: Ints, thirds: Ints | int) -> Ints:
 
 
 def _powers(bits: int) -> tuple[Ints, Ints]:
-    return _kept_powers(1 << 14) if bits <= 14 else _make_powers(1 << bits)
+    return _kept_powers(1 << max(bits, 14)) if bits <= 16 else _make_powers(1 << bits)
 
 
 def _make_powers(count: int) -> tuple[Ints, Ints]:

@@ -7,6 +7,11 @@ backwards. A *group* is all that one edge leads to from one node, its *head*:
     group_starts[group]  -> targets[...] and rows[...], the fact behind each step
     node_starts[node]    -> node_groups[...] and node_edges[...], all that leads out of a node
 
+That is for *loose* facts, whose fields are the arrays `fact_subject` and so on. A long column of a table is a
+`blocks.Block` of its own, walked by a `blocks.Way` for each edge:
+
+    way_starts[node]     -> node_ways[...], the ways that lead out of a node
+
 A segment numbers its own nodes from 0. Across the index, a node goes by its *shared* number: its own in the
 first segment that has it, plus the sizes of the segments before that one. Facts are numbered likewise.
 """
@@ -14,8 +19,7 @@ first segment that has it, plus the sizes of the segments before that one. Facts
 from __future__ import annotations
 
 import zlib
-from bisect import bisect_left
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
 from enum import IntEnum
 from pathlib import Path
 
@@ -23,6 +27,8 @@ import numpy as np
 
 from answerpath.core.records import Role
 from answerpath.store.index.arrays import Ints, Strings, hash_runs, locate, low, map_arrays, spans
+from answerpath.store.index.blocks import Block, Way
+from answerpath.store.index.serials import Serial
 
 MENTIONS = ("", "\0")
 """The lane from a qualifier's value to the subject of its fact. It is never walked by a plan."""
@@ -52,7 +58,19 @@ class Segment:
         self.node_start: int = before.node_end if before else 0
         self.node_end: int = self.node_start + len(arrays["kinds"])
         self.row_start: int = before.row_end if before else 0
-        self.row_end: int = self.row_start + len(arrays["fact_subject"])
+        rows = int(arrays["source_starts"][-1])
+        self.row_end: int = self.row_start + rows
+        # A segment of layout 1 has loose facts and plain names only.
+        self._blocks = [
+            Block.of(it, arrays) for it in details.get("blocks", [{"start": 0, "loose": (0, rows)}])
+        ]
+        self._block_starts = [block.start for block in self._blocks]
+        self.ways = [Way(way, arrays) for way in details.get("ways", ())]
+        self.serials: list[Serial] = []
+        self._entry_ends = [len(arrays["name_nodes"])]
+        for serial in details.get("serials", ()):
+            self.serials.append(Serial(serial, arrays, self._entry_ends[-1]))
+            self._entry_ends.append(self._entry_ends[-1] + self.serials[-1].numbers.size)
         self._first = before is None
 
     def find(self, key: bytes) -> int | None:
@@ -65,17 +83,43 @@ class Segment:
             position += 1
         return None
 
-    def note(self, name: str, row: int) -> str | None:
-        """A row's `locator` or `qualifiers`."""
-        numbers = self.items.get(f"fact_{name}")
-        return None if numbers is None or numbers[row] < 0 else self._notes[name].text(numbers[row])
+    def block(self, row: int) -> Block:
+        return self._blocks[bisect_right(self._block_starts, row) - 1]
 
-    def same_hash(self, checksums: Ints) -> Iterator[tuple[int, int]]:
+    def object_of(self, row: int) -> int:
+        block = self.block(row)
+        node: int = block.items["object"][row - block.start]
+        return node
+
+    def field(self, name: str, rows: Ints) -> Ints:
+        """The `subject`, `object` or `variant` of each row."""
+        first = self._blocks[0]
+        if len(self._blocks) == 1 and name in first.fields:
+            return first.fields[name].take(rows)
+        values = np.zeros(len(rows), np.uint32 if name == "variant" else np.int32)
+        owners = np.searchsorted(self._block_starts, rows, "right") - 1
+        for owner in np.bincount(owners).nonzero()[0].tolist():
+            if name in (block := self._blocks[owner]).fields:
+                inside = owners == owner
+                values[inside] = block.fields[name].take(rows[inside] - block.start)
+        return values
+
+    def note(self, name: str, number: int) -> str:
+        """The `locator` or `qualifiers` that a row has by number."""
+        return self._notes[name].text(number)
+
+    def entry(self, entry: int) -> tuple[int, int]:
+        """The node that has a name, and the row that gives it or else its `NameOrigin`."""
+        if entry < self._entry_ends[0]:
+            return self.items["name_nodes"][entry], self.items["name_origins"][entry]
+        serial = self.serials[bisect_right(self._entry_ends, entry) - 1]
+        return serial.nodes[entry - serial.first_entry], serial.origins[entry - serial.first_entry]
+
+    def same_hash(self, checksums: Ints) -> tuple[Ints, Ints]:
         """Each position among the checksums, with each node whose key has that one."""
-        starts, ends = hash_runs(self.arrays["key_table"], checksums)
-        positions = np.arange(len(checksums)).repeat(ends - starts)
-        nodes = low(self.arrays["key_table"])[spans(starts, ends - starts)]
-        return zip(positions.data, nodes.data, strict=True)
+        order = checksums.argsort()  # so that the table is read from end to end, and not at random
+        starts, ends = hash_runs(self.arrays["key_table"], checksums[order])
+        return order.repeat(ends - starts), low(self.arrays["key_table"])[spans(starts, ends - starts)]
 
     def shared_node(self, node: int) -> int:
         return node if self._first else self.items["shared"][node]

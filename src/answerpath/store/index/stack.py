@@ -15,15 +15,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from answerpath.language.names import fold, name_from_id, split_humps
+from answerpath.runtime.progress import report
 from answerpath.store.catalog import INDEX, Catalog, SegmentEntry, Source
-from answerpath.store.data import read_facts
+from answerpath.store.data import read_coded_facts
 from answerpath.store.files import flush, is_intact, new_id, seal
 from answerpath.store.index.segment import Segment
 
 if TYPE_CHECKING:
     from answerpath.store.index.encode import FactEncoder
 
-LAYOUT = 1
+LAYOUT = 2
+_STILL_READ = (1,)  # earlier layouts
 SMALL_ROWS = 20_000  # a segment this small is rebuilt by any write that reaches it
 GROWTH = 4  # a segment is absorbed by one that is at least a quarter of its size
 DEAD_SHARE = 0.25
@@ -73,7 +75,8 @@ def update_index(folder: Path, catalog: Catalog, target: Path) -> tuple[Catalog,
 def _sound_segments(folder: Path, entries: Sequence[SegmentEntry]) -> int:
     """How many segments, from the bottom, can be trusted."""
     version = index_version()
-    return len(list(takewhile(lambda it: it.version == version and is_intact(folder, it.file), entries)))
+    versions = {version, *(f"{layout}-{version.partition('-')[2]}" for layout in _STILL_READ)}
+    return len(list(takewhile(lambda it: it.version in versions and is_intact(folder, it.file), entries)))
 
 
 def _segments_to_keep(folder: Path, catalog: Catalog) -> int:
@@ -119,11 +122,14 @@ def _encoded(
 
     encoder = FactEncoder()
     rows: Counter[Source] = Counter()
+    done, total = 0, sum(source.rows for source in sources)
     for source in sources:
-        for batch in read_facts(folder, source, checked=True):
-            if encoder.rows >= SEGMENT_ROWS or encoder.text_bytes >= SEGMENT_TEXT_BYTES:
+        for batch in read_coded_facts(folder, source, checked=True):
+            if encoder.load >= SEGMENT_ROWS or encoder.text_bytes >= SEGMENT_TEXT_BYTES:
                 yield encoder, list(rows.items())
                 encoder, rows = FactEncoder(), Counter()
+            report("gathering facts", done, total)
             encoder.add(batch)
+            done += batch.num_rows
             rows[source] += batch.num_rows
     yield encoder, list(rows.items())

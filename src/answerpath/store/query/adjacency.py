@@ -1,158 +1,26 @@
 """What leads where, across the segments of an index, through the facts of the allowed sources alone.
 
-Nodes and rows go by their shared numbers here. Only this module and `nodes` know that there are segments.
+Nodes and rows go by their shared numbers here. Only this module, `windows` and `nodes` know of segments.
 """
 
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from answerpath.core.plan import Edge
 from answerpath.core.records import Role
 from answerpath.store.catalog import Source
-from answerpath.store.index.arrays import (
-    NOTHING,
-    Flags,
-    Ints,
-    distinct,
-    firsts,
-    joined,
-    locate,
-    low,
-    pack,
-    spans,
-)
+from answerpath.store.index.arrays import NOTHING, Flags, Ints, distinct, firsts, joined, locate, low, pack
 from answerpath.store.index.segment import MENTIONS, NAMING_ROLES, Segment
-
-
-class Hops(NamedTuple):
-    """Single facts walked: where each began among the nodes given, what it led to, and its row."""
-
-    origins: Ints
-    targets: Ints
-    rows: Ints
+from answerpath.store.query.windows import Hops as Hops
+from answerpath.store.query.windows import Track as Track
+from answerpath.store.query.windows import Window as Window
 
 
 def stated_rows(rows: Ints) -> Ints:
     """The rows of hops in 32 bits, without what `ontology` keeps above them."""
     return rows.astype(np.uint32)
-
-
-class Window:
-    """A segment, as far as the allowed sources show it."""
-
-    def __init__(self, segment: Segment, source_ids: Collection[str]) -> None:
-        self.segment = segment
-        self._allowed = [source in source_ids for source in segment.source_ids]
-        self.whole = all(self._allowed)
-        shown = [[count for source, count in counts if self._allowed[source]] for counts in segment.counts]
-        self.facts = [sum(counts) for counts in shown]  # by lane
-        # Whether each of the segment's edges has both shown and hidden facts, so that rows must be checked.
-        self.mixed = np.repeat(
-            [0 < len(some) < len(every) for some, every in zip(shown, segment.counts, strict=True)], 2
-        )
-        self.edge_numbers = np.zeros(len(self.mixed), np.int32)  # from 1, in `Adjacency.edges`; 0 if hidden
-        self.in_degree = [False] * len(self.mixed)
-
-    def shows(self, row: int) -> bool:
-        return self.whole or self._allowed[bisect_right(self.segment.items["source_starts"], row) - 1]
-
-    def shown(self, rows: Ints) -> Flags:
-        sources = self.segment.arrays["source_starts"].searchsorted(rows, "right") - 1
-        return np.array(self._allowed).take(sources)
-
-    def contributions(self) -> Iterator[Ints]:
-        """The subjects of each allowed source's rows, as the segment numbers them."""
-        starts = self.segment.items["source_starts"]
-        for source in np.flatnonzero(self._allowed).tolist():
-            yield self.segment.arrays["fact_subject"][starts[source] : starts[source + 1]]
-
-    def shown_sizes(self, groups: Ints) -> Ints:
-        """How many facts of each group are shown."""
-        group_starts = self.segment.arrays["group_starts"]
-        starts = group_starts.take(groups)
-        lengths = group_starts.take(groups + 1) - starts
-        shown = self.shown(self.segment.arrays["rows"].take(spans(starts, lengths)))
-        return np.bincount(np.arange(len(groups)).repeat(lengths)[shown], minlength=len(groups))
-
-    def edges_out(self, nodes: Ints) -> tuple[Ints, Ints]:
-        """Each pair of a position among the nodes and the number of an edge that leads out of it."""
-        arrays = self.segment.arrays
-        own, positions = self.segment.own_nodes(nodes)
-        starts = arrays["node_starts"].take(own)
-        lengths = arrays["node_starts"].take(own + 1) - starts
-        entries = spans(starts, lengths)
-        edges = arrays["node_edges"].take(entries)
-        numbers = self.edge_numbers.take(edges)
-        if not self.whole:
-            doubtful = np.flatnonzero(self.mixed.take(edges))
-            numbers[doubtful[self.shown_sizes(arrays["node_groups"].take(entries[doubtful])) == 0]] = 0
-        return (np.arange(len(own)) if positions is None else positions).repeat(lengths), numbers
-
-    def sizes_at(self, node: int) -> Iterator[tuple[int, int]]:
-        """Each of the segment's edges that leads out of a node, with its number of shown facts."""
-        own, items = self.segment.own_node(node), self.segment.items
-        if own is None:
-            return
-        starts = items["group_starts"]
-        entries = slice(items["node_starts"][own], items["node_starts"][own + 1])
-        for group, edge in zip(items["node_groups"][entries], items["node_edges"][entries], strict=True):
-            if self.whole or (self.facts[edge >> 1] and not self.mixed[edge]):
-                yield edge, starts[group + 1] - starts[group]
-            elif self.mixed[edge]:
-                yield (
-                    edge,
-                    int(self.shown(self.segment.arrays["rows"][starts[group] : starts[group + 1]]).sum()),
-                )
-
-
-class Track:
-    """One edge in one segment."""
-
-    def __init__(self, window: Window, edge: int) -> None:
-        self.window, self.segment = window, window.segment
-        self.mixed, self.row_start = bool(window.mixed[edge]), self.segment.row_start
-        self._first, last = self.segment.items["edge_starts"][edge : edge + 2]
-        self._heads = self.segment.arrays["heads"][self._first : last]
-        self._starts = self.segment.arrays["group_starts"][self._first : last + 1]
-
-    def groups(self, nodes: Ints) -> tuple[Ints, Ints, Ints]:
-        """The positions of the nodes that the edge leads out of, and their groups' starts and lengths."""
-        own, positions = self.segment.own_nodes(nodes)
-        groups, found = locate(self._heads, own)
-        kept = found.nonzero()[0]
-        groups = groups.take(kept)
-        starts = self._starts.take(groups)
-        return (
-            kept if positions is None else positions.take(kept),
-            starts,
-            self._starts[1:].take(groups) - starts,
-        )
-
-    def targets(self, nodes: Ints) -> Ints:
-        if self.mixed:
-            return self.hops(nodes).targets
-        _, starts, lengths = self.groups(nodes)
-        return self.segment.shared_nodes(self.segment.arrays["targets"].take(spans(starts, lengths)))
-
-    def hops(self, nodes: Ints) -> Hops:
-        positions, starts, lengths = self.groups(nodes)
-        steps, origins = spans(starts, lengths), positions.repeat(lengths)
-        rows = self.segment.arrays["rows"].take(steps)
-        if self.mixed:
-            shown = self.window.shown(rows)
-            steps, origins, rows = steps[shown], origins[shown], rows[shown]
-        targets = self.segment.shared_nodes(self.segment.arrays["targets"].take(steps))
-        return Hops(origins, targets, rows + np.int64(self.row_start) if self.row_start else rows)
-
-    def heads(self) -> Ints:
-        heads = self._heads
-        if self.mixed:
-            heads = heads[self.window.shown_sizes(np.arange(len(heads)) + self._first) > 0]
-        return np.sort(self.segment.shared_nodes(heads)) if self.segment.node_start else heads
 
 
 class Adjacency:
@@ -260,10 +128,9 @@ class Adjacency:
         """The `subject`, `object` or `variant` of each row."""
         column = np.zeros(len(rows), np.uint32 if name == "variant" else np.int32)
         for segment in self.segments:
-            if (stored := segment.arrays.get(f"fact_{name}")) is not None:
-                inside = (rows >= segment.row_start) & (rows < segment.row_end)
-                values = stored.take(rows[inside] - segment.row_start)
-                column[inside] = values if name == "variant" else segment.shared_nodes(values)
+            inside = (rows >= segment.row_start) & (rows < segment.row_end)
+            values = segment.field(name, rows[inside] - segment.row_start)
+            column[inside] = values if name == "variant" else segment.shared_nodes(values)
         return column
 
     def repeated(self, hops: Hops) -> Flags:
@@ -279,9 +146,13 @@ class Adjacency:
         counts = {
             relation: count for (relation, qualifier), count in self.fact_counts.items() if not qualifier
         }
-        parts = [(subjects, window.segment) for window in self.windows for subjects in window.contributions()]
+        parts = [(rows, window.segment) for window in self.windows for rows in window.contributions()]
         parts.sort(key=lambda part: len(part[0]))
-        suspects = distinct(joined([segment.shared_nodes(subjects) for subjects, segment in parts[:-1]]))
+        subjects = [
+            segment.shared_nodes(segment.field("subject", np.arange(rows.start, rows.stop)))
+            for rows, segment in parts[:-1]
+        ]
+        suspects = distinct(joined(subjects), self.node_count)
         for relation in counts:
             if (
                 sum(len(window.segment.counts[edge // 2]) for window, edge in self._places[Edge(relation)])
@@ -293,7 +164,7 @@ class Adjacency:
     def _tracks_of(self, edge: Edge) -> list[Track]:
         tracks = self._tracks.get(edge)
         if tracks is None:
-            tracks = [Track(*place) for place in self._places.get(edge, ())]
+            tracks = [track for window, own in self._places.get(edge, ()) for track in window.tracks(own)]
             if tracks:
                 self._tracks[edge] = tracks
         return tracks

@@ -1,5 +1,6 @@
 """Finding nodes by name. Hashes propose entries of the name index, and the names themselves confirm them."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
@@ -43,7 +44,9 @@ class Lookup:
                 proposals = _near(segment, names, limit + self._spare)
             else:
                 proposals = _exact(segment, names) if how == "exact" else _part(segment, names)
-            for name, entries in proposals:
+            for name, entries in (
+                _with_serials(segment, names, how, proposals) if segment.serials else proposals
+            ):
                 found.setdefault(name, []).extend(self._confirmed(window, entries, limit + self._spare))
         return [_best(found[name], limit) if name in found else [] for name in folded]
 
@@ -63,16 +66,14 @@ class Lookup:
     def _match(self, window: Window, entry: int) -> Match | None:
         """None if the allowed sources do not give the node this name."""
         segment, nodes = window.segment, self._nodes
-        node, origin = (
-            segment.shared_node(segment.items["name_nodes"][entry]),
-            segment.items["name_origins"][entry],
-        )
+        own, origin = segment.entry(entry)
+        node = segment.shared_node(own)
         if not (window.shows(origin) if origin >= 0 else window.whole or self._adjacency.holds(node)):
             return None
         term, name = nodes.named(node)
         degree = self._adjacency.degree(node)
         if origin >= 0:
-            stated = nodes.term(segment.shared_node(segment.items["fact_object"][origin]))
+            stated = nodes.term(segment.shared_node(segment.object_of(origin)))
             return Match(term, name, stated.key if stated.kind else name_from_id(stated.key), degree)
         if origin == NameOrigin.KEY:
             return Match(term, name, term.key, degree) if degree or not term.kind else None
@@ -85,6 +86,36 @@ def _best(found: list[tuple[int, Match]], limit: int) -> list[Match]:
     for _, match in found:
         best.setdefault(match.term, match)
     return list(best.values())[:limit]
+
+
+def _slips(name: str) -> int:
+    return 2 if len(name) - name.count(" ") >= TWO_SLIPS_FROM else 1
+
+
+def _with_serials(
+    segment: Segment, names: list[str], how: str, proposals: Iterable[tuple[str, Iterable[_Found]]]
+) -> Iterator[tuple[str, Iterable[_Found]]]:
+    """The proposals with the serial names among them, in the order that they would have as plain entries."""
+
+    def rank(found: _Found) -> tuple[int, ...]:
+        node, origin = segment.entry(found[1])
+        place = (0, origin) if origin >= 0 else (1 if segment.items["kinds"][node] else 1 - origin, node)
+        return found[0], -segment.items["degrees"][node], *place
+
+    streams: dict[str, list[Iterable[_Found]]] = {}
+    for name in names:
+        for serial in segment.serials:
+            if how == "near":
+                found = serial.near(name, _slips(name))
+            else:
+                entries = serial.exact(name) if how == "exact" else serial.part(name)
+                found = entries and ((0, entry) for entry in entries)
+            if found:
+                streams.setdefault(name, []).append(found)
+    for name, plain in proposals:
+        yield name, heapq.merge(plain, *streams.pop(name), key=rank) if name in streams else plain
+    for name, some in streams.items():
+        yield name, heapq.merge(*some, key=rank)
 
 
 def _exact(segment: Segment, names: list[str]) -> Iterator[tuple[str, Iterable[_Found]]]:
@@ -123,7 +154,7 @@ def _part(segment: Segment, names: list[str]) -> Iterator[tuple[str, Iterable[_F
 
 def _near(segment: Segment, names: list[str], wanted: int) -> Iterator[tuple[str, Iterable[_Found]]]:
     for name, letters in zip(names, FoldedNames.of(names).letter_sets(), strict=True):
-        slips = 2 if len(name) - name.count(" ") >= TWO_SLIPS_FROM else 1
+        slips = _slips(name)
         starts, lengths = _near_runs(segment, name, slips)
         found: list[_Found] = []
         if slips == 2 and lengths.sum() > _CROWD:

@@ -134,21 +134,23 @@ class NodeTable:
 
     def _read_fact(self, row: int) -> Fact:
         segment = self._segments[bisect_right(self._row_ends, row)]
-        own, items = row - segment.row_start, segment.items
-        subject, subject_name = self.named(segment.shared_node(items["fact_subject"][own]))
-        end, end_name = self.named(segment.shared_node(items["fact_object"][own]))
-        line = items["fact_line"][own] if "fact_line" in items else -1
-        stated = segment.note("qualifiers", own)
+        block = segment.block(row := row - segment.row_start)
+        own, items = row - block.start, block.items
+        subject, subject_name = self.named(segment.shared_node(items["subject"][own]))
+        end, end_name = self.named(segment.shared_node(items["object"][own]))
+        line = items["line"][own] if "line" in items else -1
+        stated = items["qualifiers"][own] if "qualifiers" in items else -1
+        locator = items["locator"][own] if "locator" in items else -1
         return Fact(
             subject_name,
-            self.relation_name(segment.lanes[items["fact_relation"][own]][0]),
+            self.relation_name(segment.lanes[items["relation"][own]][0]),
             end_name,
             subject.key,
             None if end.kind else end.key,
-            self._qualifiers(stated) if stated else {},
-            self._source_names[segment.source_ids[bisect_right(items["source_starts"], own) - 1]],
+            self._qualifiers(segment.note("qualifiers", stated)) if stated >= 0 else {},
+            self._source_names[segment.source_ids[bisect_right(segment.items["source_starts"], row) - 1]],
             line if line >= 0 else None,
-            segment.note("locator", own),
+            segment.note("locator", locator) if locator >= 0 else None,
         )
 
     def _qualifiers(self, stated: str) -> dict[str, str]:
@@ -174,7 +176,7 @@ class NodeTable:
             owners, entries = owners[chosen], entries[chosen]
             owners, entries = owners[first := firsts(owners)], entries[first]
             ranks[owners] = arrays["label_ranks"][entries]
-            best[owners] = segment.shared_nodes(arrays["fact_object"][arrays["label_rows"][entries]])
+            best[owners] = segment.shared_nodes(segment.field("object", arrays["label_rows"][entries]))
         return best
 
     def _labels(self, node: int) -> Iterator[tuple[int, int, int]]:
@@ -184,7 +186,7 @@ class NodeTable:
             if (own := segment.own_node(node)) is not None:
                 for entry in range(items["label_starts"][own], items["label_starts"][own + 1]):
                     if window.shows(row := items["label_rows"][entry]):
-                        end = segment.shared_node(items["fact_object"][row])
+                        end = segment.shared_node(segment.object_of(row))
                         yield items["label_ranks"][entry], row + segment.row_start, end
                         break
 
