@@ -7,6 +7,7 @@ from answerpath.documents.choices import choose, offered
 from answerpath.documents.fan_out import as_members, fan_out, list_members
 from answerpath.documents.findings import Outcome
 from answerpath.documents.inquiry import Inquiry, chance
+from answerpath.documents.sections import section_title
 from answerpath.documents.verdicts import is_yes_or_no, judge
 from answerpath.documents.weights import Weights
 from answerpath.store.passages.words import terms
@@ -20,7 +21,11 @@ def answer(inquiry: Inquiry) -> Outcome | None:
         return None
     if is_yes_or_no(inquiry.wording.masked):
         return judge(inquiry)
-    if outcome := fan_out(inquiry) or choose(inquiry):
+    if (
+        outcome := section_title(inquiry.searcher, inquiry.root.question)
+        or fan_out(inquiry)
+        or choose(inquiry)
+    ):
         return outcome
     listed = list_members(inquiry)
     if listed and listed.confidence >= _SURE_LIST:

@@ -10,6 +10,7 @@ from answerpath.documents.chains import Option, SpanReader, Stage
 from answerpath.documents.context import Place
 from answerpath.documents.findings import Finding
 from answerpath.documents.search import Searcher
+from answerpath.documents.sections import elsewhere
 from answerpath.documents.selector import select
 from answerpath.documents.shapes import has_shape
 from answerpath.documents.splits import question_word
@@ -57,7 +58,7 @@ class Inquiry:
         barred: frozenset[int] = frozenset(),
     ) -> None:
         self.searcher, self.reader, self._weights = searcher, reader, weights
-        self.root = Stage(searcher, tidied(searcher, question), barred=barred)
+        self.root = Stage(searcher, tidied(searcher, question), barred=barred | elsewhere(searcher, question))
         self.wording = self.root.wording
 
     def answers(self, question: str | None = None) -> list[tuple[Finding, Option]]:

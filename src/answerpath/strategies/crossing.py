@@ -267,12 +267,13 @@ class TablesOrText:
             is_blank = planned.status == "no_answer" and not planned.confidence
             return planned if is_blank and (row or other.status == "no_answer") else other
         if other.status != "answered":
-            floor = _SURE if other.status == "ambiguous" else _GUESS if least is None else least
-            return planned if planned.confidence >= floor else other
+            # A document's table holds little of what may be asked, so a column may only seem to fit a word.
+            floor = _SURE if other.status == "ambiguous" or _passed_over(planned) else _GUESS
+            return planned if planned.confidence >= (floor if least is None else least) else other
         if any(entry.facts for entry in other.evidence):
             return max(other, planned, key=lambda answer: answer.confidence)
         if _agree(planned, other):
-            return _with_quotes(planned, other)
+            return other if other.rows else _with_quotes(planned, other)
         if row is None:
             return other if _prose_says_more(planned, other) else planned
         if self._states_total(row, planned):
@@ -320,10 +321,18 @@ def _sums_nothing(planned: Answer) -> bool:
 
 def _agree(planned: Answer, read: Answer) -> bool:
     """Whether both give the same, but for how a number or its unit is written."""
-    if len(planned.answers) == len(read.answers) == 1 and read_numeral(planned.answers[0]):
-        one, other = read_amount(planned.answers[0]), read_amount(read.answers[0])
-        return bool(one and other and one.value == other.value)
-    return bool(planned.answers) and match_answers(planned.answers, planned.ids, read.answers).exact
+    if not planned.answers or len(planned.answers) != len(read.answers):
+        return False
+    if all(map(read_numeral, planned.answers)):
+        ours, theirs = ({a and a.value for a in map(read_amount, one.answers)} for one in (planned, read))
+        return ours == theirs
+    return match_answers(planned.answers, planned.ids, read.answers).exact
+
+
+def _passed_over(planned: Answer) -> set[int]:
+    """The terms of the question that neither its plan nor the account of that plan holds."""
+    said = f"{planned.plan} {planned.understood}".replace("_", " ")
+    return set(terms(planned.question)) - set(terms(said))
 
 
 def _with_quotes(planned: Answer, read: Answer) -> Answer:
@@ -335,18 +344,20 @@ def _with_quotes(planned: Answer, read: Answer) -> Answer:
 
 def _prose_says_more(planned: Answer, read: Answer) -> bool:
     """Whether a sentence answers better than a table: it takes up more of the question, or is likelier."""
-    asked = [word for word in words(planned.question) if word.term]
     quotes = [quote for entry in read.evidence for quote in entry.quotes]
     in_prose = set(terms(" ".join(f"{q.quote} {q.locator or ''} {q.source}" for q in quotes)))
-    in_plan = set(terms(f"{planned.plan} {planned.understood}".replace("_", " ")))
-    names = {word.term for word in asked if word.capital or word.folded.isdigit()}
-    if (names & in_plan) - in_prose and planned.confidence >= _LIKELY:
+    left = _passed_over(planned)
+    names = {
+        word.term for word in words(planned.question) if word.term and (word.capital or word.folded.isdigit())
+    }
+    if names - left - in_prose and planned.confidence >= _LIKELY:
         return False
     if not planned.answers:
         return read.confidence >= _LIKELY or planned.confidence < _SURE
     # A table often lists only some of the things that a sentence counts.
     is_count = re.search(r"\| count\b", planned.plan or "") and read_amount(read.answers[0])
-    is_fuller = any(word.term in in_prose - in_plan for word in asked)
-    if read.confidence >= _LIKELY and (is_fuller or (is_count and " where" not in (planned.plan or ""))):
+    if read.confidence >= _LIKELY and (
+        left & in_prose or (is_count and " where" not in (planned.plan or ""))
+    ):
         return True
     return planned.confidence < _SURE and read.confidence > planned.confidence

@@ -25,7 +25,7 @@ def facts_of(*tables, text=""):
 def rows_of(facts):
     rows = {}
     for fact in facts:
-        if fact["relation"] not in ("is_a", "document"):
+        if not fact["relation"].endswith(("is_a", ":document")):
             rows.setdefault(fact["subject"], {})[fact["relation"]] = fact["object"]
     return list(rows.values())
 

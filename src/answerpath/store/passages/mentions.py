@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 from answerpath.core.passages import Passage
 from answerpath.language.dates import ENGLISH_MONTHS
@@ -111,6 +112,30 @@ def heading(passage: Passage) -> str:
     return "" if re.fullmatch(r"page \d+", locator) else locator.rpartition(" > ")[2]
 
 
+DIVISIONS = "section|article|clause|chapter|part|rule|schedule|appendix|annex"
+SECTION_NUMBER = r"\d{1,3}(?:\.\d{1,3})*|[IVX]{1,6}|[A-Z](?:\.\d{1,3})*"
+_NUMBERED = re.compile(
+    rf"(?:(?P<division>(?i:{DIVISIONS})) |§ ?|(?=\d|[A-Z]+\.))(?P<number>{SECTION_NUMBER})"
+    r"(?:[.:)]? (?:[-–—] )?|$)"
+)
+
+
+class NumberedHeading(NamedTuple):
+    heading: str
+    division: str  # such as "article", if the heading says
+    number: str
+    title: str
+
+
+def numbered_headings(passage: Passage) -> list[NumberedHeading]:
+    """Those of the headings above a passage that start with a number, the outermost first."""
+    return [
+        NumberedHeading(text, (found["division"] or "").lower(), found["number"], text[found.end() :])
+        for text in (passage.locator or "").split(" > ")
+        if (found := _NUMBERED.match(text))
+    ]
+
+
 def subject(passage: Passage) -> str:
     """What a passage is about, as a name to show."""
     return short_title(passage.title) or heading(passage) or opening_name(passage.text)
@@ -155,6 +180,9 @@ def subjects(passage: Passage, first: Passage) -> dict[int, Naming]:
     """The keys of the names that a passage's subject goes by. `first` opens its document."""
     opening = opening_name(passage.text)
     names = [(opening, Naming.OPENING), (heading(passage), Naming.OPENING)]
+    for one in numbered_headings(passage):
+        names.append((f"section {one.number}", Naming.OPENING))
+        names += [(one.title, Naming.OPENING)] * (one.heading == heading(passage))
     if passage.start == first.start:
         short = short_title(passage.title)
         names += [(passage.title, Naming.TITLE), (short, Naming.SHORT_TITLE)]
