@@ -77,7 +77,7 @@ def find_series(readings: Mapping[str, Account]) -> Iterator[Series]:
     for key in sorted(readings):
         own = _within(key, readings[key])
         asked, path = readings[key].get("options", {}).get("type") or "", PurePath(key)
-        folder, stem = path.parent, table_name(plain_name(path).stem)
+        folder, stem = path.parent, table_name(plain_name(key).stem)
         if (dated := names.with_period(folder.name)) and not dated.stem and not names.with_period(stem):
             folder, stem = folder.parent, f"{stem} {folder.name}"  # 2024/sales.csv
         counts = Counter(series.headings for series in own)

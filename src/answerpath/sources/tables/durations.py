@@ -29,8 +29,8 @@ _PROBE = 20
 
 def spelt(seconds: Decimal) -> str:
     """A length of time as a cell that can be read in only one way."""
-    minutes, rest = divmod(abs(seconds), _MINUTE)
-    hours, minutes = divmod(int(minutes), 60)
+    whole, rest = divmod(abs(seconds), _MINUTE)
+    hours, minutes = divmod(int(whole), 60)
     return f"{'-' * (seconds < 0)}{hours} h {minutes} min" + (f" {number_key(rest)} sec" if rest else "")
 
 

@@ -106,5 +106,5 @@ def test_what_is_hidden_is_counted_and_can_be_left_out(read, book):
 def test_amounts_in_several_currencies_are_not_added_up(ws, answers):
     ws.add(SAVED / "office.xlsx", sheet="Tariffs")
     assert answers("all(tariffs) | sum(fee)") == ["1575.5"]
-    with pytest.raises(AnswerpathError, match="CHF|€"):
+    with pytest.raises(AnswerpathError, match=r"CHF|€"):
         answers("all(tariffs) | sum(deposit)")

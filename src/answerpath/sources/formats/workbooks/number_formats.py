@@ -64,7 +64,8 @@ def shown_as(value: object, code: str, *, exact: bool = False, from_1904: bool =
         return Shown(cell_text(bool(value)))
     epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
     if isinstance(value, date | time | timedelta):
-        return _moment(value, sections[0], epoch, exact)
+        with suppress(OverflowError):  # past the year 9999
+            return _moment(value, sections[0], epoch, exact)
     if not isinstance(value, int | float) or not cell_text(value):
         return Shown(cell_text(value))
     if sections[0].calendar:
@@ -187,8 +188,8 @@ def _number(number: Decimal, sections: list[_Section], exact: bool) -> Shown:
         section = sections[0]  # an accountant's dash is a zero
     if not section.places:
         return Shown(cell_text(number), True) if exact else Shown(word.strip(), rounded=not word.strip())
-    if section.is_code and "%" not in section.tokens and number >= 0 and not (exact and number % 1):
-        whole = number.to_integral_value(ROUND_HALF_UP)
+    whole = number.to_integral_value(ROUND_HALF_UP)
+    if section.is_code and "%" not in section.tokens and number >= 0 and not (exact and whole != number):
         return Shown(section.masked(f"{whole:f}"), rounded=whole != number)
     body, (before, after, unit) = section.body, section.affixes
     thousands = len(body) - len(body.rstrip(","))

@@ -2,7 +2,6 @@
 
 import io
 import re
-import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -24,10 +23,7 @@ from answerpath.sources.tables.layout import Page, column_letters, grids_on, nam
 from answerpath.sources.vocabulary import relation_for
 
 _NOTES_NAME = re.compile(r"read[ _-]?me|notes?|about|info|instructions|cover|legend", re.I)
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, struct.error, etree.LxmlError),
-    *(LookupError, ValueError, EOFError, RuntimeError, AssertionError),
-)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, etree.LxmlError, LookupError, ValueError, EOFError, RuntimeError)
 _YEARS = range(1900, 2100)
 
 
@@ -74,25 +70,20 @@ def _grids(data: bytes, reading: Reading) -> Iterator[Grid]:
 
 def _looks(data: bytes) -> Callable[[str], Look | None]:
     """There is no look for .xlsb, nor for a file so odd that only the parser of values can read it."""
-    damage: tuple[type[Exception], ...] = _DAMAGE
+    if not data.startswith(b"PK"):
+        from answerpath.sources.formats.workbooks import xls
+
+        return xls.looks(data)
     try:
-        if not data.startswith(b"PK"):
-            import xlrd
-
-            from answerpath.sources.formats.workbooks import xls
-
-            damage = (*_DAMAGE, xlrd.XLRDError, xlrd.compdoc.CompDocError)
-            look = xls.looks(data)
-        else:
-            archive = zipfile.ZipFile(io.BytesIO(data))
-            look = (ods if "content.xml" in archive.namelist() else xlsx).looks(archive)
-    except damage:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        look = (ods if "content.xml" in archive.namelist() else xlsx).looks(archive)
+    except _DAMAGE:
         return lambda _: None
 
     def guarded(name: str) -> Look | None:
         try:
             return look(name)
-        except damage:
+        except _DAMAGE:
             return None
 
     return guarded
