@@ -1,0 +1,1 @@
+"""From the lines of the pages to the text in reading order."""

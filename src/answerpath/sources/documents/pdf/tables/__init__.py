@@ -1,0 +1,1 @@
+"""Tables: found by their rules, their tags or their alignment, and joined over pages."""
