@@ -75,6 +75,10 @@ class DateSpan(NamedTuple):
     key: str
 
 
+def is_month(word: str) -> bool:
+    return fold(word) in _MONTHS
+
+
 def read_date(text: str) -> Dated | None:
     """None for anything but a date. A time is kept as written, to the second, without its zone."""
     if not 6 <= len(text) <= _LONGEST:

@@ -3,6 +3,9 @@ import io
 import openpyxl
 import pytest
 
+from answerpath.sources.series.names import by_period
+from answerpath.sources.tables.entities import COLUMN_ROWS
+
 HEADER = ["Fruit", "Crates", "Takings"]
 FIRST = [HEADER, ["Fig", 3, 90], ["Plum", 5, 40]]
 SECOND = [HEADER, ["Fig", 3, 90], ["Plum", 9, 300]]
@@ -98,6 +101,15 @@ def test_titled_tables_on_one_sheet_continue_too(ws, write, answers):
     assert answers("all(trade) | highest(takings) | follow(month)") == ["April"]
 
 
+def test_each_table_of_a_sheet_is_continued_by_its_namesake(ws, write, answers):
+    rows = [["Purchases"], HEADER, ["Nut", 1, 7], ["Yam", 1, 1], [], ["Sales"], *SECOND]
+    ws.add(write("stall.xlsx", workbook({"Mar": rows, "Apr": rows})))
+    assert (answers("all(purchases) | sum(takings)"), answers("all(sales) | sum(takings)")) == (
+        ["16"],
+        ["780"],
+    )
+
+
 def test_a_sheet_that_sums_up_the_others_stays_apart(ws, write, answers):
     both = [HEADER, ["Fig", 6, 180], ["Plum", 14, 340]]
     [added] = ws.add(write("stall.xlsx", workbook({"Mar": FIRST, "Apr": SECOND, "Summary": both})))
@@ -138,6 +150,23 @@ def test_sheets_of_different_things_stay_apart(ws, write, sheets, expected):
 def test_versions_and_kinds_of_file_stay_apart(ws, write, names):
     added = ws.add(*(write(f"{name}.csv", csv(FIRST)) for name in names))
     assert len(set(types(added))) == 2
+
+
+def test_numbers_that_pass_through_the_years_are_not_years():
+    assert not list(by_period(f"run_{number}" for number in range(1898, 1903)))
+    assert len(next(by_period(f"run_{number}" for number in range(1900, 1903)))) == 3
+
+
+@pytest.mark.parametrize("key", ["", "Code"])
+def test_long_tables_join_and_part_again(ws, write, answers, key):
+    rows = [[key, *HEADER], *([f"C{n}" * bool(key), f"Fruit {n}", 1, n] for n in range(COLUMN_ROWS))]
+    ws.add(write("trade_2021.csv", csv(rows)))
+    before = exported(ws)
+    ws.add(other := write("trade_2022.csv", csv(rows)))
+    assert answers("all(trade) | sum(crates)") == [str(2 * COLUMN_ROWS)]
+    assert answers('from("Fruit 7") | follow(^fruit/year)') == ["2021", "2022"]
+    ws.remove(str(other))
+    assert exported(ws) == before
 
 
 def test_a_type_of_its_own_keeps_a_file_apart(ws, write, answers):

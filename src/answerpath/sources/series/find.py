@@ -5,17 +5,17 @@ Tables on one sheet are compared first, then the sheets of a file, then the file
 
 from __future__ import annotations
 
+import os
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Literal
 
 from answerpath.core.terms import Kind
 from answerpath.sources.account import Account
-from answerpath.sources.decoding import plain_name
 from answerpath.sources.series import names
 from answerpath.sources.series.names import Columns, Named
 from answerpath.sources.vocabulary import key_stem, relation_for, singular, table_name, words
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from answerpath.sources.tables.grid import Grid
 
 Level = Literal["table", "sheet", "file"]
+_SUFFIX = re.compile(r"\.[A-Za-z]\w*(?:\.(?:gz|gzip|bz2|xz))?$")
 _SKETCH = 8  # hashes of a table's rows' names, the smallest of them
 _ALIKE = 0.6  # of their headings, for tables of different periods to be one although a column came or went
 
@@ -73,23 +74,33 @@ def traits(grid: Grid, part: Account) -> dict[str, Any]:
 
 def find_series(readings: Mapping[str, Account]) -> Iterator[Series]:
     """Each set of two or more tables that are one."""
-    places: dict[tuple[PurePath, str, str], list[tuple[str, Series]]] = defaultdict(list)
+    places: dict[tuple[str, str, str], list[tuple[str, Series]]] = defaultdict(list)
     for key in sorted(readings):
-        own = _within(key, readings[key])
-        asked, path = readings[key].get("options", {}).get("type") or "", PurePath(key)
-        folder, stem = path.parent, table_name(plain_name(key).stem)
-        if (dated := names.with_period(folder.name)) and not dated.stem and not names.with_period(stem):
-            folder, stem = folder.parent, f"{stem} {folder.name}"  # 2024/sales.csv
-        counts = Counter(series.headings for series in own)
-        for series in own:
-            # Of like tables in one file, each is continued by the one of its name in the next.
-            twin = words(series.name) if counts[series.headings] > 1 else ""
-            places[folder, relation_for(asked), twin].append((stem, series))
+        if not (own := _within(key, readings[key])):
+            continue
+        asked = readings[key].get("options", {}).get("type")
+        folder, name = os.path.split(key)
+        stem = table_name(_SUFFIX.sub("", name) or name)
+        above, name = os.path.split(folder)
+        if (dated := names.with_period(name)) and not dated.stem and not names.with_period(stem):
+            folder, stem = above, f"{stem} {name}"  # 2024/sales.csv
+        for twin, series in _twins(own):
+            places[folder, relation_for(asked) if asked else "", twin].append((stem, series))
     for (folder, asked, _), files in places.items():
         for stem, series in _joined(files, "file", lambda _: False, forced=bool(asked)):
             if len(series.members) > 1:
-                series.name = asked or relation_for(series.name or stem or folder.name or "records")
+                series.name = asked or relation_for(
+                    series.name or stem or os.path.basename(folder) or "records"
+                )
                 yield series
+
+
+def _twins(tables: Sequence[Series]) -> list[tuple[str, Series]]:
+    """Of like tables in one sheet or file, each is continued by the one of its name in the next."""
+    if len(tables) == 1:
+        return [("", tables[0])]
+    counts = Counter(series.headings for series in tables)
+    return [(words(series.name) if counts[series.headings] > 1 else "", series) for series in tables]
 
 
 def _within(key: str, reading: Account) -> list[Series]:
@@ -102,19 +113,22 @@ def _within(key: str, reading: Account) -> list[Series]:
             )
             sheets[own["sheet"]].append((own["title"] or untitled, series))
     tables = [series for some in sheets.values() for _, series in some]
-    referred = {singular(key_stem(name) or words(name)) for series in tables for name in series.headings}
 
     def is_referred(name: str) -> bool:
-        return singular(words(name)) in referred
+        own = singular(words(name))
+        return any(singular(key_stem(it) or words(it)) == own for it in headings)
 
-    named = []
+    headings = {name for series in tables for name in series.headings}
+    named: dict[str, list[tuple[str, Series]]] = defaultdict(list)
     for sheet, some in sheets.items():
+        own_tables = []
         for title, series in _joined(some, "table", is_referred):
-            if len(some) > 1 and len(series.members) == 1:
-                series.name = title
-            named.append((sheet, series))
+            series.name = title if len(some) > 1 and len(series.members) == 1 else series.name
+            own_tables.append(series)
+        for twin, series in _twins(own_tables):
+            named[twin].append((sheet, series))
     found = []
-    for sheet, series in _joined(named, "sheet", is_referred):
+    for sheet, series in (one for some in named.values() for one in _joined(some, "sheet", is_referred)):
         series.name = series.name or ("" if names.is_default_name(sheet) else sheet)
         found.append(series)
     return found
@@ -131,6 +145,9 @@ def _joined(
         yield from tables
         return
     for alike in _by_headings(tables):
+        if len(alike) == 1:
+            yield from alike
+            continue
         left = dict(alike)
         if len(left) < len(alike):  # sales.csv and sales.xlsx are the same table twice
             twice = {name for name, count in Counter(name for name, _ in alike).items() if count > 1}

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from answerpath.core.terms import Kind
-from answerpath.language.dates import read_date
+from answerpath.language.dates import is_month, read_date
 from answerpath.sources.vocabulary import PEOPLE_WORDS, singular, words
 
 Columns = dict[str, tuple[str, int]]  # by relation, a term's key and kind
@@ -73,6 +73,8 @@ def is_branch(named: Named) -> bool:
 
 @lru_cache(50_000)
 def with_period(name: str) -> Named | None:
+    if not re.search(r"\d", name) and not any(map(is_month, re.findall(r"[^\W_]+", name))):
+        return None
     name = re.sub(r"(?<=[^\W\d]{3})(?=(?:19|20)\d\d)", " ", name.replace("_", " "))
     span = _SPAN.search(name)
     if span and int(span[2]) > 12 and int(span[2]) == (int(span[1]) + 1) % 100:  # 2023-24
@@ -95,7 +97,7 @@ def _columns(parts: dict[str, str | None]) -> Columns:
         day = parts.get("day")
         date = read_date("-".join(filter(None, (year, number, day))))
         return {"date" if day else "month": (date.dmy, Kind.DATE)} if date and date.dmy else {}
-    if month and not read_date(f"{month} 2000"):
+    if month and not is_month(month):
         return {}
     if week := parts.get("week"):
         columns["week"] = (str(int(week)), Kind.NUMBER)
@@ -109,9 +111,13 @@ def _columns(parts: dict[str, str | None]) -> Columns:
 def by_period(names: Iterable[str]) -> Iterator[dict[str, Named]]:
     """The sets of names that differ only in their period."""
     found: dict[str, dict[str, Named]] = defaultdict(dict)
+    numbered = set()
     for name in names:
         if named := with_period(name):
             found[words(named.stem)][name] = named
+        elif (counted := re.fullmatch(r"(.*?)\d{3,}", name)) is not None:
+            numbered.add(words(counted[1]))  # beside `batch 1899`, `batch 1900` is no year
+    found = {stem: some for stem, some in found.items() if stem not in numbered}
     return (some for some in found.values() if len({named.label for named in some.values()}) > 1)
 
 

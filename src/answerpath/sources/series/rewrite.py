@@ -4,13 +4,28 @@ Like links, this depends only on which sources there are. It comes before linkin
 table as if it had been read that way.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from answerpath.core.columns import (
+    address,
+    coded,
+    coded_batches,
+    constant,
+    distinct,
+    is_coded,
+    is_constant,
+    is_table_column,
+    plain,
+    plain_batch,
+)
 from answerpath.core.records import Role, SourceData
 from answerpath.core.terms import Kind
 from answerpath.sources.account import Account
@@ -57,17 +72,14 @@ def _plan(member: Member, series: Series, repeats: list[str]) -> Plan:
 def _repeats(series: Series, read: Read) -> list[str]:
     """Which of "id" and "name" stand in several of the tables, so that they cannot say which row is meant."""
     alone = [as_alone(member.part) for member in series.members]
+    if not any(part["id"] or part["name"] for part in alone):
+        return []
     found: dict[str, list[pa.Array]] = {"id": [], "name": []}
-    facts: dict[str, list[pa.RecordBatch]] = {}
-    for member, part in zip(series.members, alone, strict=True):
-        if not (part["id"] or part["name"]):
-            continue
-        if member.source not in facts:
-            facts = {member.source: list(map(as_read, read(member.source).facts))}
-        own = [_undone(_of(some, part), member.part) for some in facts[member.source]]
-        for role, relation in (("id", part.get("key")), ("name", part["name"] and NAME)):
-            cells = [some["object"].filter(pc.equal(some["relation"], relation or "")) for some in own]
-            found[role].append(pa.chunked_array(cells, pa.string()).unique())
+    for key, members in groupby(series.members, lambda member: member.source):
+        parts = {member.part["locator"]: member.part for member in members}
+        cells = _identifying(read(key), parts)
+        for (_, role), some in cells.items():
+            found[role].append(pa.chunked_array(some, pa.string()).unique())
     repeats = [
         role
         for role, cells in found.items()
@@ -76,6 +88,22 @@ def _repeats(series: Series, read: Read) -> list[str]:
         or len(pa.chunked_array(cells, pa.string()).unique()) < sum(map(len, cells))
     ]
     return [] if all(part["id"] for part in alone) and "id" not in repeats else repeats
+
+
+def _identifying(
+    source: SourceData, parts: Mapping[str | None, Account]
+) -> dict[tuple[str | None, str], list[pa.Array]]:
+    """By table and by "id" or "name", the cells that say which row is which."""
+    tables = {locator: _Table(part) for locator, part in parts.items()}
+    cells = defaultdict(list)
+    for locator, stored in _columns(source):
+        for facts in tables[locator].undo(stored) if locator in tables else ():
+            alone, relation = as_alone(parts[locator]), facts["relation"][0].as_py()
+            if relation == alone.get("key"):
+                cells[locator, "id"].append(distinct(facts["object"]))
+            elif relation == NAME and alone["name"]:
+                cells[locator, "name"].append(distinct(_names_apart(facts)[0]["object"]))
+    return cells
 
 
 def _name_column(part: Account, plan: Plan) -> str | None:
@@ -115,79 +143,115 @@ def series_warnings(reading: Account) -> list[str]:
 
 
 def _rewritten(source: SourceData, old: list[Account], new: list[Account]) -> Iterator[pa.RecordBatch]:
-    places = [part["locator"] or "" for part in old]
-    for facts in map(as_read, source.facts):
-        here = pc.index_in(facts["locator"].fill_null(""), pa.array(places, pa.string()))
-        yield facts.filter(here.is_null())
-        for at in sorted(here.drop_null().unique().to_pylist()):
-            yield from _done(_undone(facts.filter(pc.equal(here, at)), old[at]), new[at])
+    parts = {one["locator"]: (_Table(one), _Table(other)) for one, other in zip(old, new, strict=True)}
+    for locator, facts in _columns(source):
+        before, after = parts.get(locator, (None, None))
+        if before and after:
+            yield from (joined for alone in before.undo(facts) for joined in after.do(alone))
+        else:
+            yield facts
 
 
-def _of(facts: pa.RecordBatch, part: Account) -> pa.RecordBatch:
-    return facts.filter(pc.equal(facts["locator"].fill_null(""), part["locator"] or ""))
+def _columns(source: SourceData) -> Iterator[tuple[str | None, pa.RecordBatch]]:
+    """The facts as they were before linking, in batches of one table and one relation."""
+    for facts in filter(len, map(as_read, coded_batches(source.facts))):
+        places = facts["locator"]
+        if is_table_column(facts) and (is_constant(places) or places.null_count == len(facts)):
+            yield places[0].as_py(), facts
+            continue
+        facts = plain_batch(facts)
+        keys = pc.binary_join_element_wise(facts["locator"].fill_null(""), facts["relation"], "\0")
+        codes = keys.dictionary_encode().indices.to_numpy()
+        facts = facts.take(np.argsort(codes, kind="stable"))
+        for start, end in pairwise([0, *np.cumsum(np.bincount(codes)).tolist()]):
+            yield facts["locator"][start].as_py(), facts.slice(start, end - start)
 
 
-def _set(facts: pa.RecordBatch, where: pa.Array | None, **columns: Any) -> pa.RecordBatch:
-    """The facts with other values in these columns, in all rows or some."""
-    where = pa.repeat(True, len(facts)) if where is None else where
+def _set(facts: pa.RecordBatch, **columns: pa.Array | str | int) -> pa.RecordBatch:
+    """The facts with other columns. A string or a kind stands for a whole column."""
+    arrays = {name: facts[name] for name in facts.schema.names}
     for name, value in columns.items():
-        at = facts.schema.get_field_index(name)
-        value = pa.scalar(value, facts[name].type) if isinstance(value, str | int) else value
-        facts = facts.set_column(at, facts.schema.field(at), pc.if_else(where, value, facts[name]))
-    return facts
+        if isinstance(value, str) and is_coded(facts[name]):
+            arrays[name] = constant(pa.array([value]), len(facts))
+        elif isinstance(value, str | int):
+            arrays[name] = pa.repeat(pa.scalar(value, facts[name].type), len(facts))
+        else:
+            arrays[name] = value
+    return pa.RecordBatch.from_pydict(arrays)
 
 
-def _stating(facts: pa.RecordBatch, relation: str, value: str | None = None) -> pa.Array:
-    found = pc.equal(facts["relation"], relation)
-    return found if value is None else pc.and_(found, pc.equal(facts["object"], value))
+def _mapped(column: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    return coded(column.indices, change(column.dictionary)) if is_coded(column) else change(column)
 
 
-def _scope(plan: Plan) -> str:
-    return f"{plan['type']}:{plan['label']}:"
-
-
-def _have_ids(facts: pa.RecordBatch) -> pa.Array:
+def _are_blank(ids: pa.Array) -> pa.Array:
     """A row that was only numbered has a blank node, which is its own already."""
-    return pc.invert(pc.starts_with(facts["subject"], "_:"))
+    return pc.starts_with(ids, "_:")
 
 
-def _are_names(facts: pa.RecordBatch) -> pa.Array:
-    return pc.and_(pc.and_(_stating(facts, NAME), facts["language"].is_null()), _have_ids(facts))
+def _names_apart(facts: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
+    """Of the facts that name rows, those from the table's cells, and those made for want of one."""
+    made = pc.or_(plain(_mapped(facts["subject"], _are_blank)), facts["language"].is_valid())
+    if not pc.any(made).as_py():
+        return facts, facts[:0]
+    return facts.filter(pc.invert(made)), facts.filter(made)
 
 
-def _done(facts: pa.RecordBatch, part: Account) -> Iterator[pa.RecordBatch]:
-    if "series" not in part:
-        yield facts
-        return
-    plan, alone = part["series"]["plan"], part["series"]["alone"]
-    if plan["repeats"]:
-        scoped = pc.binary_join_element_wise(_scope(plan), facts["subject"], "")
-        facts = _set(facts, _have_ids(facts), subject=scoped)
-    typing = _stating(facts, IS_A, alone["type"])
-    facts = _set(facts, typing, object=plan["type"])
-    if relation := _name_column(alone, plan):
-        naming = _are_names(facts)
-        names = facts.filter(naming)
-        yield _set(
-            names, None, object=pc.binary_join_element_wise(names["object"], f" ({plan['label']})", "")
-        )
-        facts = _set(facts, naming, relation=relation, kind=int(Kind.ENTITY))
-    yield facts
-    for name, (key, kind) in plan["columns"].items():
-        yield _set(facts.filter(typing), None, relation=name, object=key, kind=kind)
+class _Table:
+    """Takes the batches of one table into its series, or out of it. A long column stays coded."""
+
+    def __init__(self, part: Account) -> None:
+        self._plan: Plan | None = part["series"]["plan"] if "series" in part else None
+        self._alone = as_alone(part)
+        self._ids: dict[Hashable, tuple[pa.Array, pa.Array]] = {}  # so that its columns go on sharing them
+
+    def do(self, facts: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        if not (plan := self._plan):
+            yield facts
+            return
+        facts = self._with_ids(facts, plan, lambda ids, scope: pc.binary_join_element_wise(scope, ids, ""))
+        relation = facts["relation"][0].as_py()
+        if relation == NAME and (column := _name_column(self._alone, plan)):
+            names, made = _names_apart(facts)
+            end = f" ({plan['label']})"
+            labels = _mapped(names["object"], lambda cells: pc.binary_join_element_wise(cells, end, ""))
+            moved = _set(names, relation=column, kind=int(Kind.ENTITY))
+            yield from filter(len, (made, _set(names, object=labels), moved))
+        elif relation == IS_A:
+            yield _retyped(facts, self._alone["type"], plan["type"])
+            for name, (key, kind) in plan["columns"].items():
+                yield _set(facts, relation=name, object=key, kind=kind)
+        else:
+            yield facts
+
+    def undo(self, facts: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        if not (plan := self._plan):
+            yield facts
+            return
+        facts = self._with_ids(facts, plan, lambda ids, scope: pc.utf8_slice_codeunits(ids, len(scope)))
+        relation, column = facts["relation"][0].as_py(), _name_column(self._alone, plan)
+        if relation == NAME and column:
+            yield from filter(len, _names_apart(facts)[1:])
+        elif relation == column:
+            yield _set(facts, relation=NAME, kind=int(Kind.TEXT))
+        elif relation == IS_A:
+            yield _retyped(facts, plan["type"], self._alone["type"])
+        elif relation not in plan["columns"]:
+            yield facts
+
+    def _with_ids(
+        self, facts: pa.RecordBatch, plan: Plan, change: Callable[[pa.Array, str], pa.Array]
+    ) -> pa.RecordBatch:
+        def changed(ids: pa.Array) -> pa.Array:
+            if (key := address(ids)) not in self._ids:
+                scope = f"{plan['type']}:{plan['label']}:"
+                self._ids[key] = ids, pc.if_else(_are_blank(ids), ids, change(ids, scope))
+            return self._ids[key][1]
+
+        return _set(facts, subject=_mapped(facts["subject"], changed)) if plan["repeats"] else facts
 
 
-def _undone(facts: pa.RecordBatch, part: Account) -> pa.RecordBatch:
-    if "series" not in part:
-        return facts
-    plan, alone = part["series"]["plan"], part["series"]["alone"]
-    facts = facts.filter(pc.invert(pc.is_in(facts["relation"], pa.array(list(plan["columns"]), pa.string()))))
-    if relation := _name_column(alone, plan):
-        facts = facts.filter(pc.invert(_are_names(facts)))
-        facts = _set(facts, _stating(facts, relation), relation=NAME, kind=int(Kind.TEXT))
-    facts = _set(facts, _stating(facts, IS_A, plan["type"]), object=alone["type"])
-    if plan["repeats"]:
-        facts = _set(
-            facts, _have_ids(facts), subject=pc.utf8_slice_codeunits(facts["subject"], len(_scope(plan)))
-        )
-    return facts
+def _retyped(facts: pa.RecordBatch, old: str, new: str) -> pa.RecordBatch:
+    return _set(
+        facts, object=_mapped(facts["object"], lambda types: pc.if_else(pc.equal(types, old), new, types))
+    )
