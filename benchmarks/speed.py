@@ -1,9 +1,10 @@
-"""Speed and memory on a generated graph, as ratios to peers in the same run.
+"""Speed, size and memory on a generated graph and table, as ratios to peers in the same run.
 
     pip install ".[benchmarks]"
-    python -m benchmarks.speed [--parts add walk start large batch] [--graphwalk PYTHON]
+    python -m benchmarks.speed [--parts add walk start large batch table large-table] [--graphwalk PYTHON]
 
-`--graphwalk` names a Python 3.12 that has graphwalk installed. Times are medians of wall time.
+`--graphwalk` names a Python 3.12 that has graphwalk installed. Times are medians: of wall time for the graph,
+and of processor time for the table.
 """
 
 import argparse
@@ -23,7 +24,9 @@ from pathlib import Path
 from benchmarks.data import DATA
 
 ROOT = Path(__file__).parent.parent
-PARTS = ("add", "walk", "start", "large", "batch")
+GRAPH_PARTS = ("add", "walk", "start", "large")
+PARTS = (*GRAPH_PARTS, "batch", "table", "large-table")
+ORDERS = 300_000
 GRAPHWALK_EDGES = 300_000
 BATCH_QUESTIONS = 1000
 ENCODER_ALONE = "from answerpath.models.encoder import Encoder; Encoder.load().embed(['What does it own?'])"
@@ -32,6 +35,7 @@ ENCODER_ALONE = "from answerpath.models.encoder import Encoder; Encoder.load().e
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    processor_seconds: float
     peak_bytes: int
     output: str
 
@@ -46,9 +50,8 @@ def run(*arguments: object) -> Run:
         child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise SystemExit(f"Failed: {child.args}")
-    return Run(
-        time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), output
-    )
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak, output)
 
 
 def job(*arguments: object):
@@ -143,6 +146,43 @@ def time_large(base: Size, folder: Path, start: bool) -> None:
         large.time_start("Start to first answer at ten times the size")
 
 
+class Orders:
+    """The table at one size, in a folder, and its workspace."""
+
+    def __init__(self, folder: Path, rows: int) -> None:
+        self.rows, self.path, self.database = rows, folder / "orders.csv", folder / "db"
+        folder.mkdir()
+        self._made = job("write_table", self.path, rows)
+
+    def add(self) -> Run:
+        shutil.rmtree(self.database, ignore_errors=True)
+        return command("add", self.path, "--db", self.database)
+
+    def check(self) -> None:
+        """A quick import counts only if the workspace has the whole table."""
+        plan, expected = self._made["plan"], self._made["answers"]
+        found = json.loads(command("query", plan, "--json", "--db", self.database).output)["answers"]
+        if found != expected:
+            raise SystemExit(f"{plan} gave {found}, and DuckDB {expected}")
+
+    def time_add(self, repeats: int) -> None:
+        pairs = [(self.add().processor_seconds, job("load_table", self.path)) for _ in range(repeats)]
+        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+        self.check()
+        compared(f"`add` of {self.rows:,} orders, whole process", ours, "DuckDB's load", theirs)
+        size, given = sum(file.stat().st_size for file in self.database.rglob("*")), self.path.stat().st_size
+        row("Its workspace", f"{size / 1e6:.1f} MB", f"the CSV: {given / 1e6:.1f} MB", f"{size / given:.3g}")
+
+
+def time_large_table(base: Orders, folder: Path) -> None:
+    large = Orders(folder, 10 * base.rows)
+    before, ours, after = base.add(), large.add(), base.add()
+    large.check()
+    first = (before.processor_seconds + after.processor_seconds) / 2
+    compared(f"`add` of {large.rows:,} orders", ours.processor_seconds, "a tenth of them", first)
+    row("Its peak memory", f"{ours.peak_bytes / 1e9:.2f} GB", "", "")
+
+
 def time_batch(data: Path, folder: Path, repeats: int) -> None:
     metaqa, database, questions = data / "graphs" / "metaqa", folder / "metaqa", folder / "questions.jsonl"
     command("add", metaqa / "graph.tsv.gz", "--db", database)
@@ -171,6 +211,7 @@ def main() -> None:
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--scale", type=float, default=1, help="1 is 200,000 nodes and 1.4 million edges")
+    parser.add_argument("--orders", type=int, default=ORDERS, help="the rows of the table")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--graphwalk", metavar="PYTHON")
     args = parser.parse_args()
@@ -180,8 +221,9 @@ def main() -> None:
         # An installed package has compiled modules, so the processes timed here get them too.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "compiled")
-        base = Size(folder / "base", args.scale, args.repeats)
-        base.add()
+        if set(args.parts).intersection(GRAPH_PARTS):
+            base = Size(folder / "base", args.scale, args.repeats)
+            base.add()
         if "add" in args.parts:
             base.time_add(args.graphwalk)
         if "walk" in args.parts:
@@ -192,6 +234,13 @@ def main() -> None:
             time_large(base, folder / "large", "start" in args.parts)
         if "batch" in args.parts:
             time_batch(DATA, folder, args.repeats)
+        if {"table", "large-table"}.intersection(args.parts):
+            orders = Orders(folder / "orders", args.orders)
+            orders.add()
+        if "table" in args.parts:
+            orders.time_add(args.repeats)
+        if "large-table" in args.parts:
+            time_large_table(orders, folder / "large-table")
 
 
 if __name__ == "__main__":

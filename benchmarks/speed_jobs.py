@@ -14,7 +14,8 @@ from answerpath.core.plan import Edge, Follow, Nodes, Plan
 from answerpath.core.terms import Term
 from answerpath.store import Store
 from benchmarks.speed_graph import RELATIONS, generate, walks
-from benchmarks.speed_peers import GRAPHWALK_IMPORT, PEERS, duckdb_load
+from benchmarks.speed_peers import GRAPHWALK_IMPORT, PEERS, duckdb_load, duckdb_load_table
+from benchmarks.speed_table import write_orders
 
 WALKS = 30
 SLOW_PEER_WALKS = 5
@@ -41,6 +42,24 @@ def load_duckdb(path: str) -> float:
     started = time.perf_counter()
     duckdb_load(Path(path))
     return time.perf_counter() - started
+
+
+def write_table(path: str, orders: str) -> dict:
+    """The orders, and a plan over three of their columns with the answer that DuckDB gives."""
+    write_orders(Path(path), int(orders))
+    query = "SELECT sum(quantity) FROM orders WHERE status = 'returned' AND ship_date >= DATE '2023-01-01'"
+    (total,) = duckdb_load_table(Path(path)).execute(query).fetchone()
+    plan = 'all(orders) | where(status = "returned" and ship_date >= 2023-01-01) | sum(quantity)'
+    return {"plan": plan, "answers": [str(total)]}
+
+
+def load_table(path: str) -> float:
+    """Processor seconds, on all threads."""
+    import duckdb  # noqa: F401  (its import is not timed)
+
+    started = time.process_time()
+    duckdb_load_table(Path(path))
+    return time.process_time() - started
 
 
 def load_graphwalk(python: str, path: str, database: str) -> float:

@@ -56,6 +56,13 @@ def duckdb_load(path: Path):
     return database
 
 
+def duckdb_load_table(path: Path):
+    """Find the columns' types and read them into memory, with no index and nothing on disk."""
+    import duckdb
+
+    return duckdb.connect().execute("CREATE TABLE orders AS FROM read_csv(?)", [str(path)])
+
+
 def duckdb_tables(graph: Generated, folder: Path) -> Walk:
     import duckdb
 

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-ORDERS = 300_000
 _AT_ONCE = 100_000
 _FINISHES = ["Oak", "Steel", "Copper", "Linen", "Slate", "Bamboo", "Glass", "Wool", "Cork", "Enamel"]
 _WARES = ["lamp", "shelf", "kettle", "stool", "basket", "mirror", "planter", "tray", "clock", "bench"]
@@ -22,7 +21,7 @@ _NOTES = [
 _NOTED = 0.2  # of the orders
 
 
-def write_orders(path: Path, orders: int = ORDERS) -> None:
+def write_orders(path: Path, orders: int) -> None:
     """Three years of orders, twenty to a customer. Nearly every note is unlike the others."""
     random = np.random.default_rng(0)
     products = [f"{finish} {ware} {size}" for finish in _FINISHES for ware in _WARES for size in _SIZES]

@@ -81,7 +81,7 @@ def test_any_run_of_writes_leaves_the_facts_of_the_sources_that_remain(tmp_path,
     monkeypatch.setattr(stack, "SMALL_ROWS", 3)
     monkeypatch.setattr(stack, "SEGMENT_ROWS", 40)
     monkeypatch.setattr(encode, "WAITING_BYTES", 100)
-    monkeypatch.setattr(encode, "PARTS_FROM_STRINGS", 40)
+    monkeypatch.setattr(encode, "PARTS_FROM_ROWS", 20)
     monkeypatch.setattr("answerpath.store.fact_file.BATCH_ROWS", 16)
     random, store, model = Random(seed), Store(tmp_path), {}
     for _ in range(25):

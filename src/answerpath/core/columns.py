@@ -66,7 +66,21 @@ def is_table_column(batch: pa.RecordBatch) -> bool:
 
 
 def plain(column: pa.Array) -> pa.Array:
-    return column.dictionary_decode() if is_coded(column) else column
+    if not is_coded(column):
+        return column
+    return column.dictionary if _takes_each_in_turn(column) else column.dictionary_decode()
+
+
+def _takes_each_in_turn(column: pa.DictionaryArray) -> bool:
+    if len(column) != len(column.dictionary) or column.null_count:
+        return False
+    codes = column.indices.to_numpy()
+    return bool((codes[1:] > codes[:-1]).all())
+
+
+def distinct(column: pa.Array) -> pa.Array:
+    """A column's values, each once. A coded one hashes only those of its dictionary."""
+    return (column.dictionary.take(column.indices.unique()) if is_coded(column) else column).unique()
 
 
 def plain_batch(batch: pa.RecordBatch) -> pa.RecordBatch:

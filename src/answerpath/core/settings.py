@@ -13,8 +13,6 @@ from answerpath.core.encoding import decode
 from answerpath.core.errors import InputError
 from answerpath.core.limits import Limits
 from answerpath.core.model_settings import ModelSettings
-from answerpath.core.plan import Table
-from answerpath.core.plan.text import parse_plan
 from answerpath.core.strategy_settings import STRATEGIES, StrategySettings
 
 SETTINGS_FILE = "answerpath.toml"
@@ -39,6 +37,9 @@ class Vocabulary:
 
     def __post_init__(self) -> None:
         for term, text in self.terms.items():
+            from answerpath.core.plan import Table  # most commands start without the language of plans
+            from answerpath.core.plan.text import parse_plan
+
             try:
                 plan = parse_plan(text)
             except InputError as error:

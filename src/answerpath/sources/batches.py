@@ -86,10 +86,10 @@ def holds(cells: pa.Array, text: str) -> bool:
     return bool(pc.any(pc.match_substring(cells, text)).as_py())
 
 
-def count_distinct(cells: pa.Array) -> int:
+def unique(cells: pa.Array) -> pa.Array:
     """Ids mostly come in rising order, the shorter first, and then need no hashing."""
     if len(cells) > _FEW_CELLS:
         steps = np.diff(text_bytes(cells)[1], 2)
         if steps.min() >= 0 and (flags(pc.less(cells[:-1], cells[1:])) | (steps > 0)).all():
-            return len(cells)
-    return len(cells.unique())
+            return cells
+    return cells.unique()

@@ -86,7 +86,7 @@ def line_blocks(blocks: Iterable[bytes], reading: Reading) -> Iterator[tuple[int
     for block in utf8_blocks(blocks, reading):
         block = rest + block
         if old_mac is None and (b"\r" in block or b"\n" in block):
-            old_mac = block.count(b"\r") > 2 * block.count(b"\n") + block.count(b"\r\n")
+            old_mac = b"\r" in block and block.count(b"\r") > 2 * block.count(b"\n") + block.count(b"\r\n")
         if b"\r" in block:
             held = b"\r" if block.endswith(b"\r") else b""  # its line feed may be in the next block
             block = block.removesuffix(held).replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")

@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING
 
 from answerpath.core.errors import StoreError
 from answerpath.core.examples import Example
-from answerpath.core.graph import Graph
 from answerpath.core.records import REMOTE, Document, SourceData
 from answerpath.store import data
 from answerpath.store.catalog import (
@@ -38,6 +37,7 @@ from answerpath.store.sweep import sweep
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from answerpath.core.graph import Graph
     from answerpath.store.query.graph import StoredGraph
 
 GRAPHS_KEPT = 8

@@ -21,7 +21,6 @@ from answerpath.store.catalog import (
 from answerpath.store.files import Seal, flush, is_intact, new_id, seal
 from answerpath.store.index.segment import Segment
 from answerpath.store.index.stack import update_index
-from answerpath.store.query.adjacency import Adjacency
 from answerpath.store.snapshot import Snapshot
 
 
@@ -133,6 +132,8 @@ def _counted(sources: Iterable[Source], segments: Sequence[Segment]) -> Iterator
         if source.facts:
             yield source
         elif pieces[source.id] > 1:  # one piece may repeat a fact of another
+            from answerpath.store.query.adjacency import Adjacency  # other writes need not load plans
+
             yield replace(source, facts=sum(Adjacency(segments, [source]).count_facts().values()))
         else:
             yield replace(source, facts=facts[source.id])

@@ -6,7 +6,7 @@ import pytest
 
 from answerpath.core.terms import Term
 from answerpath.language.names import fold, name_from_id, split_humps
-from answerpath.store.index import build_names, build_nodes
+from answerpath.store.index import build_names, node_keys
 from tests.store.building import stored, text
 
 STEMS = [
@@ -48,9 +48,9 @@ def slipped(name, random):
 @pytest.fixture(scope="module", params=[["a"], ["a", "hidden"]], ids=str)
 def graphs(request, tmp_path_factory):
     sources, made = {name: rows(seed) for seed, name in enumerate(request.param)}, []
-    for fewest in (build_nodes.SERIAL_KEYS, 3):
+    for fewest in (node_keys.SERIAL_KEYS, 3):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(build_nodes, "SERIAL_KEYS", fewest)
+            patch.setattr(node_keys, "SERIAL_KEYS", fewest)
             patch.setattr(build_names, "BEST_KEPT", 2)
             made.append(stored(tmp_path_factory.mktemp("serials"), **sources).snapshot().graph(["a"]))
     assert [len(graph._stated.segments[0].serials) > 20 for graph in made] == [False, True]

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from answerpath.core.errors import InputError
-from answerpath.core.graph import Graph
 from answerpath.core.model_settings import ModelSettings
 from answerpath.core.progress import Progress
 from answerpath.core.settings import Settings
@@ -17,6 +16,7 @@ from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from answerpath.core.graph import Graph
     from answerpath.core.passages import Hit
     from answerpath.documents.embeddings import EndpointSearch
     from answerpath.documents.search import Searcher

@@ -13,13 +13,13 @@ from answerpath.actions.ask.failures import guarded
 from answerpath.actions.ask.options import AskOptions
 from answerpath.actions.ask.scope import Scope
 from answerpath.core.answer import Answer
-from answerpath.core.graph import Graph
 from answerpath.core.records import REMOTE, only_document_tables
 from answerpath.core.settings import read_strategy
 from answerpath.runtime.budget import check_time, limited
 from answerpath.sources.account import document_tables
 
 if TYPE_CHECKING:
+    from answerpath.core.graph import Graph
     from answerpath.models.client import Client
     from answerpath.strategies.crossing import TablesOrText
     from answerpath.strategies.job import Job

@@ -259,7 +259,9 @@ def _parse_regular(line: int, block: bytes, delimiter: str, width: int) -> Chunk
     """The block's rows if each line is blank or one well-formed row."""
     if b"\r" in block:
         return None
-    if b'"' in block:
+    content = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero(content == ord("\n"))
+    if b'"' in block and not _quotes_are_plain(content, ends, delimiter):
         mark = f"\\x{ord(delimiter):02x}"
         cell = rf'(?:"(?:[^"\n]|"")*"| *(?:[^" \n{mark}][^\n{mark}]*)?)'
         whole = pa.array([block], pa.large_binary())
@@ -275,11 +277,21 @@ def _parse_regular(line: int, block: bytes, delimiter: str, width: int) -> Chunk
         )
     except pa.ArrowInvalid:
         return None
-    ends = np.frombuffer(block, np.uint8) == ord("\n")
-    if np.count_nonzero(ends) == len(table):
+    if len(ends) == len(table):
         lines = np.arange(line, line + len(table))
     else:
-        lines = line + np.flatnonzero(np.diff(np.flatnonzero(ends), prepend=-1) > 1)
+        lines = line + np.flatnonzero(np.diff(ends, prepend=-1) > 1)
     if len(lines) != len(table) or not len(table):
         return None
     return Chunk([c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns], lines)
+
+
+def _quotes_are_plain(content: np.ndarray, ends: np.ndarray, delimiter: str) -> bool:
+    """A quick test: every quote opens a cell, closes it on the same line, or is doubled inside it."""
+    quotes = np.flatnonzero(content == ord('"'))
+    if not delimiter.isascii() or len(quotes) % 2:
+        return False
+    if (ends[ends.searchsorted(quotes[::2])] < quotes[1::2]).any():
+        return False
+    beside = np.concatenate([content[quotes[::2] - 1], content[quotes[1::2] + 1]])
+    return bool(((beside == ord(delimiter)) | (beside == ord("\n")) | (beside == ord('"'))).all())

@@ -71,7 +71,7 @@ def codes_agree(table: Target, column: Column) -> bool:
 
 
 def names_agree(table: Target, column: Column) -> bool:
-    names = column.texts.folded & table.name_texts
+    names = column.texts.folded & table.name_texts if table.name_texts else frozenset()
     if not table.is_table or not names:
         return bool(names)
     # A table that has a `state` for each row does not list states.

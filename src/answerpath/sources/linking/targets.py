@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from answerpath.sources.batches import unique
 from answerpath.sources.linking.headings import Fit, Title, fit, holds_people, nouns_of
 from answerpath.sources.tables.shapes import INSIDE
 from answerpath.sources.vocabulary import singular, words
@@ -57,7 +58,16 @@ class Texts:
             return frozenset()
         if len(many) <= _FEW:
             return few.items & many.items
-        return frozenset(many.array.filter(pc.is_in(many.array, few.array)).to_pylist())
+        shortest, longest = many._lengths
+        lengths = pc.binary_length(few.array).to_numpy()
+        if not len(possible := few.array.filter((lengths >= shortest) & (lengths <= longest))):
+            return frozenset()
+        return frozenset(many.array.filter(pc.is_in(many.array, possible)).to_pylist())
+
+    @cached_property
+    def _lengths(self) -> tuple[int, int]:
+        lengths = pc.binary_length(self.array).to_numpy()
+        return lengths.min(), lengths.max()
 
 
 class Pairs(NamedTuple):
@@ -172,7 +182,7 @@ class Target:
 
     @cached_property
     def key_texts(self) -> Texts:
-        return Texts(self.keyed.cells.unique()) if self.has_keys else Texts.of(self.keys)
+        return Texts(unique(self.keyed.cells)) if self.has_keys else Texts.of(self.keys)
 
     @cached_property
     def name_texts(self) -> Texts:

@@ -125,6 +125,7 @@ class RowFacts:
             more = {name: columns.plain(it) if isinstance(it, pa.Array) else it for name, it in more.items()}
             lines = None if self._lines is None else self._lines.take(rows)
             return batch(self._ids.take(rows), object=cells.values.take(codes), line=lines, **more)
+        more["kind"] = np.full(len(rows), kind, np.int8)
         for name in (name for name, it in more.items() if isinstance(it, str)):
             more[name] = columns.constant(pa.array([more[name]], pa.string()), len(rows))
         lines = None if self._lines is None else columns.coded(rows, self._lines)

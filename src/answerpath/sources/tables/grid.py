@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.core.terms import LARGEST_EXPONENT, number_key
+from answerpath.runtime.progress import report
 from answerpath.sources.batches import text_bytes
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.vocabulary import relation_for
@@ -115,9 +116,15 @@ class Grid:
 
     def whole(self) -> Chunk:
         """All the rows, trimmed."""
-        chunks = list(self.chunks) or [Chunk([pa.array([], pa.string()) for _ in self.header])]
-        columns = [tidy(pa.concat_arrays(parts)) for parts in zip(*(c.columns for c in chunks), strict=True)]
-        lines = [chunk.lines for chunk in chunks if chunk.lines is not None]
+        parts = [[pa.array([], pa.string())] for _ in self.header]
+        lines, count = [], 0
+        for chunk in self.chunks:
+            report(f"reading the rows of {self.name}", count := count + len(chunk))
+            for some, column in zip(parts, chunk.columns, strict=True):
+                some.append(column)
+            lines += [] if chunk.lines is None else [chunk.lines]
+        # Each column's parts are let go once it is whole.
+        columns = [tidy(pa.concat_arrays(parts.pop(0))) for _ in self.header]
         return Chunk(columns, np.concatenate(lines) if lines else None)
 
 

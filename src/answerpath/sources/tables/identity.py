@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from answerpath.sources.batches import count_distinct, flags, holds
+from answerpath.sources.batches import flags, holds, unique
 from answerpath.sources.options import DEFAULTS
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.grid import LIST_MARK, Grid, filled
@@ -122,7 +122,7 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
 
 def _distinct_share(cells: pa.Array) -> float:
     used = filled(cells)
-    return count_distinct(cells if used.all() else cells.filter(used)) / max(np.count_nonzero(used), 1)
+    return len(unique(cells if used.all() else cells.filter(used))) / max(np.count_nonzero(used), 1)
 
 
 def _holds_names(grid: Grid, column: int) -> bool:
@@ -160,12 +160,12 @@ def row_ids(
         names = pc.replace_substring(names, LIST_MARK, ", ")
     if identity.id is None:
         ids = scoped(names, type)
-        if identity.name and count_distinct(ids) < len(ids):
+        if identity.name and len(unique(ids)) < len(ids):
             ids = pa.array(_tell_apart(grid, columns, identity, ids.to_pylist(), reading), pa.string())
     else:
         cells, given = columns[identity.id], filled(columns[identity.id])
         ids = scoped(cells if given.all() else pc.if_else(given, cells, names), type)
-        if identity.name and count_distinct(cells) < len(cells):
+        if identity.name and len(unique(cells)) < len(cells):
             first_names = names.take(pc.index_in(cells, cells))
             if (clashes := given & flags(pc.not_equal(first_names, names))).any():
                 reading.warn(

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.language.numbers import read_numeral
-from answerpath.sources.batches import flags
+from answerpath.sources.batches import flags, text_bytes
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.durations import seconds_in
 from answerpath.sources.tables.grid import Chunk, Grid, filled
@@ -93,9 +93,15 @@ def _is_figure(cell: str) -> bool:
     return is_value(cell) or bool(_amount(cell, None)) or cell in ("-", "–", "—")
 
 
+def _called_totals(cells: pa.Array) -> np.ndarray:
+    if not len(cells) or text_bytes(cells)[0].max(initial=0) < ord("A"):  # no letters
+        return np.zeros(len(cells), bool)
+    return flags(pc.match_substring_regex(cells, _LABEL))
+
+
 def _candidates(grid: Grid, rows: Chunk, keep: np.ndarray) -> Iterator[tuple[int, str]]:
     """Rows that hold figures beside a total's label, a sum's formula or no label, each with its label."""
-    called = np.logical_or.reduce([flags(pc.match_substring_regex(c, _LABEL)) for c in rows.columns[:2]])
+    called = np.logical_or.reduce(list(map(_called_totals, rows.columns[:2])))
     blank = np.flatnonzero(~filled(rows.columns[0]) & keep)
     for cells in rows.columns[2:_LABEL_COLUMNS] if len(blank) else ():
         called[blank] |= flags(pc.match_substring_regex(cells.take(blank), _LABEL))

@@ -146,7 +146,8 @@ def sorted_with_positions(items: Ints) -> Ints:
 def starts_of(lengths: Ints) -> Ints:
     """Where each run of these lengths starts, and where the last ends."""
     starts = np.zeros(len(lengths) + 1, np.int32 if lengths.sum() < 2**31 else np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    starts[1:] = lengths
+    np.cumsum(starts, out=starts, dtype=starts.dtype)
     return starts
 
 

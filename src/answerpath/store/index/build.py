@@ -28,7 +28,8 @@ def write_segment(
     path: Path, encoder: FactEncoder, sources: Sequence[tuple[Source, int]], earlier: Sequence[Segment]
 ) -> None:
     """`sources` are those whose rows the encoder holds, in order, each with its number of rows."""
-    encoder.finish()
+    report("indexing values", 0, encoder.rows)
+    nodes = encoder.finish()
     loose, columns = encoder.loose, encoder.columns
     relations, languages = (
         [text.decode() for text in encoder.dictionaries[name].strings.to_pylist()]
@@ -40,8 +41,7 @@ def write_segment(
         out = ArrayWriter(file)
         series = SeriesWriter(out)
         out.put("source_starts", source_starts)
-        report("indexing values", len(encoder.nodes.strings))
-        nodes = write_nodes(out, encoder.nodes.strings, earlier)
+        write_nodes(out, nodes, earlier)
         for name in NOTES:
             write_strings(out, name, encoder.dictionaries[name].strings)
         _add_variants(encoder)
@@ -51,10 +51,10 @@ def write_segment(
         _mark_repeats([loose, *_may_repeat(loose, columns, owners, source_starts)], source_starts)
 
         report("indexing facts", 0, encoder.rows)
-        naming = NameFacts(len(nodes.keys), languages, encoder.qualifiers.values, len(sources) == 1)
+        naming = NameFacts(len(nodes.kinds), languages, encoder.qualifiers.values, len(sources) == 1)
         kept = np.ones(len(loose), np.bool_) if loose.kept is None else loose.kept
         lanes = _Lanes(loose, kept, relations, encoder.qualifiers)
-        counts = _write_adjacency(out, lanes, len(nodes.keys), source_starts)
+        counts = _write_adjacency(out, lanes, len(nodes.kinds), source_starts)
         roles = _roles(loose, relations, [source for source, _ in sources], source_starts)
         naming.add_degrees(loose, kept & ~_NAMING[roles])
         for role in (Role.LABEL, Role.ALIAS):
@@ -62,7 +62,7 @@ def write_segment(
 
         numbered = {lane: number for number, lane in enumerate(lanes.names)}
         del lanes, roles, kept
-        writer, done = ColumnWriter(series, len(nodes.keys), numbered, counts), len(loose)
+        writer, done = ColumnWriter(series, len(nodes.kinds), numbered, counts), len(loose)
         for column, owner in zip(columns, owners, strict=True):
             report("indexing facts", done, encoder.rows)
             relation = relations[column.fields["relation"][0]]

@@ -10,7 +10,7 @@ from answerpath.store.index import arrays
 from answerpath.store.index.arrays import ArrayWriter, Flags, Ints
 from answerpath.store.index.encode import Facts, Qualifiers
 from answerpath.store.index.segment import MENTIONS
-from answerpath.store.index.series import Recipe, SeriesWriter, is_rising, repeated, step_of
+from answerpath.store.index.series import Recipe, SeriesWriter, as_index, is_rising, repeated, step_of
 
 Lane = tuple[str, str]
 
@@ -78,15 +78,18 @@ class ColumnWriter:
         """Write the ways that lead out of each node."""
         if not self.ways:
             return
-        lengths = np.zeros(self._nodes, np.int32)
+        dtype = np.min_scalar_type(len(self.ways))
+        lengths = np.zeros(self._nodes, dtype)
         for heads in self._heads:
             lengths[heads] += 1
         starts = arrays.starts_of(lengths)
         out.put("way_starts", starts)
-        ways, free = np.empty(starts[-1], np.min_scalar_type(len(self.ways))), starts[:-1].astype(np.intp)
+        ways, free = np.empty(starts[-1], dtype), starts[:-1].astype(np.intp)
         for way, heads in enumerate(self._heads):
-            ways[free[heads]] = way
-            free[heads] += 1
+            places = free[heads]
+            ways[places] = way
+            places += 1
+            free[heads] = places
         out.put("node_ways", ways)
 
     def _grouped(self, heads: Ints, chosen: Flags | None) -> _Groups:
@@ -107,7 +110,7 @@ class ColumnWriter:
             starts = np.append(np.flatnonzero(arrays.firsts(heads)), total).astype(np.int32)
             heads, sizes, stored["starts"] = heads[starts[:-1]], np.diff(starts), put(starts, once=True)
         stored["heads"] = put(heads, searched=True)
-        return _Groups(slice(heads[0], heads[-1] + 1) if step_of(heads) == 1 else heads, sizes, total, stored)
+        return _Groups(as_index(heads), sizes, total, stored)
 
 
 def _count(size: int) -> Recipe:

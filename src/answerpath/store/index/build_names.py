@@ -1,6 +1,7 @@
 """Writing a segment's names: the labels to show, and every name by which a node can be found."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +15,12 @@ from answerpath.language.names import fold, is_iri, label_rank, name_from_id, sp
 from answerpath.runtime.progress import report
 from answerpath.store.index import arrays
 from answerpath.store.index.arrays import ArrayWriter, Flags, Ints
-from answerpath.store.index.build_nodes import Nodes, SerialKeys
 from answerpath.store.index.encode import Facts
 from answerpath.store.index.name_keys import LONGEST_NAME, FoldedNames
+from answerpath.store.index.node_keys import NodeKeys, SerialKeys
 from answerpath.store.index.segment import NameOrigin
 from answerpath.store.index.serials import best_first
-from answerpath.store.index.series import SeriesWriter, is_rising, repeated
+from answerpath.store.index.series import SeriesWriter, as_index, is_rising, repeated
 from answerpath.store.index.strings import binary_array, from_parts, matching, to_parts, write_strings
 from answerpath.store.index.values import VALUE_MARK
 
@@ -68,15 +69,15 @@ class NameFacts:
         return stated if is_rising(stated.rows) else _some(stated, stated.rows.argsort(kind="stable"))
 
 
-def _some(stated: _Stated, chosen: Ints | Flags) -> _Stated:
+def _some(stated: _Stated, chosen: Ints | slice) -> _Stated:
     return _Stated(*(part[chosen] for part in stated))
 
 
 def write_names(
-    out: ArrayWriter, series: SeriesWriter, known: Nodes, facts: NameFacts
+    out: ArrayWriter, series: SeriesWriter, known: NodeKeys, facts: NameFacts
 ) -> list[dict[str, Any]]:
     """Return the details of the serials."""
-    keys, degrees = known.keys, facts.degrees
+    keys, degrees = known.strings, facts.degrees
     labels, aliases = facts.stated(Role.LABEL), facts.stated(Role.ALIAS)
     _write_labels(out, labels, len(keys))
     used = (degrees > 0) | facts.subjects
@@ -89,21 +90,11 @@ def write_names(
     serials = []
     if known.serials:
         out.put("degrees", degrees)
-        serial_of, places = np.full(len(keys), -1, np.int32), np.empty(len(keys), np.int32)
-        for number, serial in enumerate(known.serials):
-            serial_of[serial.nodes], places[serial.nodes] = (
-                number,
-                np.arange(len(serial.nodes), dtype=np.int32),
-            )
-        owners = serial_of[stated.objects]
-        order = owners.argsort(kind="stable")
-        rest, *by_serial = np.split(order, np.bincount(owners + 1, minlength=len(known.serials) + 1).cumsum())
-        for serial, chosen in zip(known.serials, by_serial, strict=False):
-            own = _some(stated, chosen)
-            for name, *members in _serial_names(serial, own, places[own.objects], used, always_labelled):
+        stated, by_serial = _by_serial(stated, known)
+        for serial, (own, places) in zip(known.serials, by_serial, strict=True):
+            for name, *members in _serial_names(serial, own, places, used, always_labelled):
                 serials += _write_serial(series, fold(name), serial.width, degrees, *members)
-        stated = _some(stated, rest)
-        used &= serial_of < 0
+            used[as_index(serial.nodes)] = False
 
     pieces = [*_stated_names(keys, stated), *_own_names(keys, known.kinds, used, always_labelled)]
     nodes = np.concatenate([np.empty(0, np.int32), *(piece[0] for piece in pieces)], dtype=np.int32)
@@ -120,18 +111,36 @@ def write_names(
     return serials
 
 
+def _by_serial(stated: _Stated, known: NodeKeys) -> tuple[_Stated, list[tuple[_Stated, Ints]]]:
+    """The facts whose name is in no serial, and for each serial its own, with their places in it."""
+    starts = arrays.starts_of(np.array([len(serial.nodes) for serial in known.serials]))
+    members = np.full(len(known.kinds), -1, np.int32)  # counted through all the serials
+    for serial, start in zip(known.serials, starts, strict=False):
+        members[as_index(serial.nodes)] = np.arange(start, start + len(serial.nodes), dtype=np.int32)
+    places = members.take(stated.objects)
+    if (places[1:] < places[:-1]).any():
+        order = arrays.low(arrays.sorted_with_positions(places + 1))
+        stated, places = _some(stated, order), places[order]
+    cuts = places.searchsorted(starts)
+    parts = [slice(*ends) for ends in pairwise(cuts)]
+    by_serial = [
+        (_some(stated, part), places[part] - start) for part, start in zip(parts, starts, strict=False)
+    ]
+    return _some(stated, slice(cuts[0])), by_serial
+
+
 def _serial_names(
     serial: SerialKeys, stated: _Stated, places: Ints, used: Flags, always_labelled: Flags
 ) -> Iterator[tuple[str, Ints, Ints, Ints]]:
     """Each name of the key whose number is 0, with the numbers, nodes and origins of all such names."""
-    key = serial.stem + b"0" * serial.width
-    yield _stated_name(key).decode(), serial.numbers[places], stated.subjects, stated.rows
+    key, index = serial.stem + b"0" * serial.width, as_index(serial.nodes)
+    yield _stated_name(key).decode(), serial.numbers.take(places), stated.subjects, stated.rows
     if not key.startswith(VALUE_MARK):
         names = _names_of_id(key.decode())
     else:
         names = {NameOrigin.KEY: key[2:].decode()} if len(key) <= LONGEST_VALUE_BYTES + 2 else {}
     for origin, name in names.items():
-        chosen = (used if origin == NameOrigin.KEY else used & ~always_labelled)[serial.nodes]
+        chosen = used[index] if origin == NameOrigin.KEY else used[index] & ~always_labelled[index]
         yield name, serial.numbers[chosen], serial.nodes[chosen], repeated(origin, np.count_nonzero(chosen))
 
 
@@ -145,8 +154,9 @@ def _write_serial(
             arrays.low(arrays.sorted_with_positions(numbers)) if numbers.itemsize == 4 else numbers.argsort()
         )
         numbers, nodes, origins = numbers[order], nodes[order], origins[order]
+    own = degrees.take(nodes)
     # Only those that may be among the best are ranked: the others have a lower degree, or come later.
-    ranks = arrays.pack(degrees.max() - degrees[nodes], origins if origins[0] >= 0 else nodes)
+    ranks = arrays.pack(own.max() - own, origins if origins[0] >= 0 else nodes)
     kept = min(BEST_KEPT, len(ranks))
     best = np.flatnonzero(ranks <= np.partition(ranks, kept - 1)[kept - 1])
     parts = {

@@ -23,14 +23,15 @@ from answerpath.core.columns import (
 )
 from answerpath.core.terms import Kind, Term
 from answerpath.store.index.arrays import NOTHING, Flags, Ints, spans, starts_of
-from answerpath.store.index.series import repeated, step_of
+from answerpath.store.index.node_keys import NodeKeys
+from answerpath.store.index.series import as_index, repeated, step_of
 from answerpath.store.index.strings import Dictionary, binary_array, to_numbers
 from answerpath.store.index.values import VALUE_MARK, term_bytes
 
 WAITING_BYTES = 192 << 20
 """Text is encoded once this much has gathered. Each round hashes all the known strings again."""
 
-PARTS_FROM_STRINGS = 1_000_000
+PARTS_FROM_ROWS = 500_000
 COLUMNS_OF_RELATION = 8
 """A walk visits each column of its relation, so more than these are kept apart only if they are very long."""
 VERY_LONG = 1 << 17
@@ -49,7 +50,7 @@ class Facts:
     kept: Flags | None = None  # if some say again what an earlier row of the same source said
 
     def __len__(self) -> int:
-        return len(self.fields["subject"])
+        return len(self.fields["relation"])
 
     def rows_at(self, positions: Ints) -> Ints:
         if self.rows is not None:
@@ -110,13 +111,13 @@ class FactEncoder:
 
     def __init__(self) -> None:
         self.rows = 0
-        self.nodes = Dictionary()
+        self._nodes = Dictionary()  # of the loose facts
         self.dictionaries = {name: Dictionary() for name in ("relation", *NOTES)}
         self.loose = Facts(0, dict.fromkeys(("subject", "relation", "object"), NOTHING))
         self.columns: list[Facts] = []
         self.qualifiers = Qualifiers([], NOTHING, NOTHING, NOTHING)  # of each text in their dictionary
-        self._ends: dict[str, list[pa.Array | _Cells]] = {"subject": [], "object": []}
-        self._cells: dict[Hashable, _Cells] = {}
+        self._ends: dict[str, list[pa.Array]] = {"subject": [], "object": []}
+        self._cells: dict[str, dict[Hashable, _Cells]] = {side: {} for side in self._ends}
         # Each with the row among the loose facts at which it starts, or with its column and its codes.
         self._texts: dict[str, list[tuple[pa.Array, int | tuple[Facts, Ints]]]] = {
             name: [] for name in self.dictionaries
@@ -125,12 +126,14 @@ class FactEncoder:
         self._pieces: dict[str, list[tuple[int, Ints]]] = {
             name: [] for name in (*self._ends, *self._texts, "line")
         }
+        self._table_lines: tuple[pa.Array, Ints] | None = None
         self._columns_of: Counter[str] = Counter()
 
     @property
     def text_bytes(self) -> int:
-        dictionaries = (self.nodes, *self.dictionaries.values())
-        return sum(dictionary.strings.nbytes for dictionary in dictionaries)
+        dictionaries = (self._nodes, *self.dictionaries.values())
+        in_columns = sum(cells.values.nbytes for by_key in self._cells.values() for cells in by_key.values())
+        return sum(dictionary.strings.nbytes for dictionary in dictionaries) + in_columns
 
     @property
     def load(self) -> int:
@@ -148,11 +151,10 @@ class FactEncoder:
             self._add_loose(plain_batch(batch))
         self.rows += batch.num_rows
         if self._waiting_bytes > WAITING_BYTES:
-            self._encode_texts()
-            self._encode_nodes([])
+            self._encode_waiting()
 
-    def finish(self) -> None:
-        self._encode_texts()
+    def finish(self) -> NodeKeys:
+        self._encode_waiting()
         names: dict[str, int] = {}
         owners, numbers, values = [], [], []
         for owner, text in enumerate(self.dictionaries["qualifiers"].strings.to_pylist()):
@@ -160,7 +162,7 @@ class FactEncoder:
                 owners.append(owner)
                 numbers.append(names.setdefault(name, len(names)))
                 values.append(term_bytes(Term(key, Kind(kind))))
-        nodes = self._encode_nodes(values)
+        nodes = self._nodes.encode([binary_array(values)]) if values else NOTHING
         self.qualifiers = Qualifiers(
             list(names), np.array(owners, np.int32), np.array(numbers, np.int32), nodes
         )
@@ -171,12 +173,30 @@ class FactEncoder:
                     start, piece = pieces.pop()
                     column[start : start + len(piece)] = piece
                 self.loose.fields[name] = column
-        if self.columns:
-            starts = np.array([0, *(column.start + len(column) for column in self.columns)])
-            ends = np.array([*(column.start for column in self.columns), self.rows])
-            self.loose.rows = spans(starts, ends - starts).astype(np.int32)
-        if self.nodes.strings.nbytes + self._loose_rows > WAITING_BYTES // 16:
+        if self._loose_rows >= PARTS_FROM_ROWS:
             pa.default_memory_pool().release_unused()
+        if not self.columns:
+            return NodeKeys.of(self._nodes.strings)
+        starts = np.array([0, *(column.start + len(column) for column in self.columns)])
+        ends = np.array([*(column.start for column in self.columns), self.rows])
+        self.loose.rows = spans(starts, ends - starts).astype(np.int32)
+        return self._with_cells()
+
+    def _with_cells(self) -> NodeKeys:
+        """Number the nodes anew. The rows of tables come first, so that each table's count upwards."""
+        subjects, objects = (list(self._cells.pop(side).values()) for side in self._ends)
+        pieces = [*map(_Cells.keys, subjects), self._nodes.strings, *map(_Cells.keys, objects)]
+        cuts, strings = np.cumsum(list(map(len, pieces[:-1]))), pa.concat_arrays(pieces)
+        del pieces
+        keys, numbers = NodeKeys.of(strings).merged()
+        by_piece = np.split(numbers, cuts)
+        loose = by_piece.pop(len(subjects))
+        for cells, nodes in zip(subjects + objects, by_piece, strict=True):
+            cells.fill(nodes)
+        for side in self._ends:
+            self.loose.fields[side] = loose[self.loose.fields[side]]
+        self.qualifiers.values = loose[self.qualifiers.values]
+        return keys
 
     def _add_loose(self, batch: pa.RecordBatch) -> None:
         subjects, objects = (batch[side].cast(pa.large_binary()) for side in self._ends)
@@ -202,10 +222,15 @@ class FactEncoder:
                 waiting.append((values.cast(pa.large_binary()), (column, codes)))
                 self._waiting_bytes += values.nbytes
         if (lines := batch["line"]).null_count < batch.num_rows:
-            quick = is_coded(lines) and not lines.null_count
-            column.fields["line"] = (
-                _taken(_lines(lines.dictionary), _parts(lines)[1]) if quick else _lines(plain(lines))
-            )
+            column.fields["line"] = self._column_lines(lines)
+
+    def _column_lines(self, lines: pa.Array) -> Ints:
+        """The same array for all the columns of a table that have a fact in every row."""
+        if not is_coded(lines) or lines.null_count:
+            return _lines(plain(lines))
+        if self._table_lines is None or address(self._table_lines[0]) != address(lines.dictionary):
+            self._table_lines = lines.dictionary, _lines(lines.dictionary)
+        return _taken(self._table_lines[1], to_numbers(lines.indices))
 
     def _add_end(self, column: Facts, side: str, cells: pa.Array, kinds: Ints) -> None:
         values, codes = _parts(cells)
@@ -216,14 +241,20 @@ class FactEncoder:
             own_kinds[codes] = kinds
             if not np.array_equal(own_kinds[codes], kinds):  # one text stands for values of two kinds
                 values, codes, own_kinds = plain(cells), np.arange(len(kinds), dtype=np.int32), kinds
-        if key not in self._cells:
-            self._cells[key] = _Cells(values, own_kinds)
-            self._ends[side].append(self._cells[key])
-            self._waiting_bytes += values.nbytes
-        self._cells[key].used[_as_index(codes)] = True
-        self._cells[key].uses.append((column.fields, side, codes))
+        if key not in self._cells[side]:
+            self._cells[side][key] = _Cells(values, own_kinds)
+        self._cells[side][key].used[as_index(codes)] = True
+        self._cells[side][key].uses.append((column.fields, side, codes))
 
-    def _encode_texts(self) -> None:
+    def _encode_waiting(self) -> None:
+        if count := self._loose_rows - self._encoded_rows:
+            many = self._loose_rows >= PARTS_FROM_ROWS
+            encode = self._nodes.encode_in_parts if many else self._nodes.encode
+            nodes = encode(self._ends["subject"] + self._ends["object"])
+            for side, own in zip(self._ends, (nodes[:count], nodes[count:]), strict=True):
+                self._pieces[side].append((self._encoded_rows, own))
+                self._ends[side].clear()
+        self._encoded_rows, self._waiting_bytes = self._loose_rows, 0
         for name, waiting in self._texts.items():
             if not waiting:
                 continue
@@ -236,26 +267,6 @@ class FactEncoder:
                     place[0].fields[name] = _taken(np.append(own, np.int32(-1)), place[1])
             waiting.clear()
 
-    def _encode_nodes(self, more: list[bytes]) -> Ints:
-        """Number the waiting subjects, then the objects, then these terms, whose nodes are returned."""
-        waiting = [(side, end) for side, ends in self._ends.items() for end in ends]
-        keys = [end.keys() if isinstance(end, _Cells) else end for _, end in waiting]
-        keys += [binary_array(more)] if more else []
-        if not keys:
-            return NOTHING
-        many = sum(map(len, keys)) + len(self.nodes.strings) >= PARTS_FROM_STRINGS
-        nodes = self.nodes.encode_in_parts(keys) if many else self.nodes.encode(keys)
-        filled = dict.fromkeys(self._ends, self._encoded_rows)
-        for (side, end), own in zip(waiting, np.split(nodes, np.cumsum(list(map(len, keys)))), strict=False):
-            if isinstance(end, _Cells):
-                end.fill(own)
-            else:
-                self._pieces[side].append((filled[side], own))
-                filled[side] += len(own)
-        self._ends, self._cells = {side: [] for side in self._ends}, {}
-        self._encoded_rows, self._waiting_bytes = self._loose_rows, 0
-        return nodes[len(nodes) - len(more) :].copy()
-
 
 def _parts(cells: pa.Array) -> tuple[pa.Array, Ints]:
     """A column's values, and each cell's position among them or -1."""
@@ -263,11 +274,6 @@ def _parts(cells: pa.Array) -> tuple[pa.Array, Ints]:
         return cells.dictionary, repeated(0, len(cells))
     cells = cells if is_coded(cells) else cells.dictionary_encode()
     return cells.dictionary, to_numbers(cells.indices)
-
-
-def _as_index(codes: Ints) -> Ints | slice:
-    step = step_of(codes)
-    return codes if step is None else slice(int(codes[0]), int(codes[-1]) + 1)
 
 
 def _taken(values: Ints, codes: Ints) -> Ints:

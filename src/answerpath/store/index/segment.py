@@ -117,9 +117,9 @@ class Segment:
 
     def same_hash(self, checksums: Ints) -> tuple[Ints, Ints]:
         """Each position among the checksums, with each node whose key has that one."""
-        order = checksums.argsort()  # so that the table is read from end to end, and not at random
-        starts, ends = hash_runs(self.arrays["key_table"], checksums[order])
-        return order.repeat(ends - starts), low(self.arrays["key_table"])[spans(starts, ends - starts)]
+        starts, ends = hash_runs(self.arrays["key_table"], checksums)
+        positions = np.arange(len(checksums)).repeat(ends - starts)
+        return positions, low(self.arrays["key_table"])[spans(starts, ends - starts)]
 
     def shared_node(self, node: int) -> int:
         return node if self._first else self.items["shared"][node]

@@ -27,6 +27,11 @@ def step_of(numbers: Ints) -> int | None:
     return 1 if spread == len(numbers) - 1 and is_rising(numbers) else None
 
 
+def as_index(positions: Ints) -> Ints | slice:
+    """A slice, which is far quicker, where the positions are a run or all the same."""
+    return positions if step_of(positions) is None else slice(int(positions[0]), int(positions[-1]) + 1)
+
+
 def is_rising(numbers: Ints) -> bool:
     return bool((numbers[1:] > numbers[:-1]).all())
 

@@ -18,6 +18,7 @@ from answerpath.actions.change import Added
 from answerpath.interfaces.cli import extracting, options
 from answerpath.interfaces.cli.output import terminal
 from answerpath.language.phrases import plural
+from answerpath.runtime.progress import watching
 from answerpath.sources.options import DATE_ORDERS, DECIMALS, FORMATS, SHAPES, ReadOptions
 
 _ACCOUNTS_SHOWN = 20  # with more sources than this, a document gets its one line only
@@ -96,17 +97,12 @@ def run(args: argparse.Namespace) -> int:
         chosen["name"] = args.name or "stdin"
     with options.open_workspace(args) as workspace:
         how = extracting.extracting(workspace, args)
-        with terminal.ProgressBar("") as bar:
-
-            def progress(name: str, done: int) -> None:
-                bar.label = f"reading {name}"
-                bar(done)
-
+        with terminal.ProgressBar("") as bar, watching(bar.stage):
             results = workspace.add(
                 *paths,
                 dry_run=args.dry_run,
                 prune=args.prune,
-                progress=progress,
+                progress=lambda name, done: bar.stage(f"reading {name}", done, None),
                 waiting=terminal.say_waiting,
                 **chosen,
             )

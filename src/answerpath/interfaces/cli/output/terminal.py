@@ -137,6 +137,11 @@ class ProgressBar:
         self._bar.desc, self._bar.total = label, total
         self._bar.update(done - self._bar.n)
 
+    def stage(self, label: str, done: int, total: int | None) -> None:
+        """For work of several stages, each with its own count."""
+        self.label = label
+        self(done, total)
+
     def __enter__(self) -> Self:
         return self
 
