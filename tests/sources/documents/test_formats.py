@@ -70,7 +70,7 @@ def test_pdf_pages_are_locators_and_a_scanned_page_is_reported():
     document, _ = read_binary_document(
         pdf("First page.", None, "Mill Oru grinds rye."), "pdf", "a.pdf", warnings
     )
-    assert locators(document)[::2] == [("First page.", "page 1"), ("Mill Oru grinds rye.", "page 3")]
+    assert locators(document) == [("First page.", "page 1"), ("Mill Oru grinds rye.", "page 3")]
     assert ["scanned page 2" in warning for warning in warnings] == [True]
 
 

@@ -76,7 +76,7 @@ def test_a_note_mark_is_no_part_of_a_value(cells, notes, values):
 
 
 def test_a_title_labels_between_rows_and_a_note_are_no_rows():
-    cells = "Stock|Stock|Stock; Part|Cost|Bin; Small||; Pin|3|A; Nut|4|B; Large||; Beam|9|C; As of May|As of May|As of May"
+    cells = "Stock|Stock|Stock; Part|Cost|Bin; Small||; Pin|3|A; Nut|4|B; Large||; Beam|9|C; Net|Net|Net"
     facts, _ = facts_of(table(cells))
     assert [(row["name"], row["group"]) for row in rows_of(facts)] == [
         ("Pin", "Small"),
@@ -138,6 +138,7 @@ def test_a_table_that_cannot_be_trusted_stays_text_and_says_why(found, cause):
     "cells",
     [
         "Home|About|Contact",
+        "Prev|Up|Next; Pumps|Home|Valves",
         "Name:|Ida|Date:|1 May; Town:|Tarn|Age:|30",
         "Tenant|Ida Brandt; Rent|400; Start|2024-05-01",
         "Property|Value; Weight|12; Power|650",

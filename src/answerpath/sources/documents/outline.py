@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import zip_longest
 
 from answerpath.core.records import Document
 from answerpath.sources.documents.tables import LABEL, Content, Table
@@ -69,6 +70,9 @@ class Page:
     def table(self, table: Table) -> None:
         self.paragraph(table.caption)
         rows = [[" ".join(cell.replace("|", "¦").split()) for cell in row] for row in table.rows]
+        if 1 < (depth := table.header_rows or 0) < len(rows):  # as one row, which is all that Markdown has
+            columns = zip_longest(*rows[:depth], fillvalue="")
+            rows[:depth] = [[" ".join(dict.fromkeys(filter(None, words))) for words in columns]]
         if text := "\n".join(f"| {' | '.join(row)} |" for row in rows if any(row)):
             self._tables[len(self._parts)] = replace(table, heading=self._heading)
             self._write(text)

@@ -98,7 +98,9 @@ def _own_text(element: Element, style: Style, before: str, styles: dict[Element,
         return "" if kind in _UNFILLED else f" {element.get('value', '')} "
     if tag == "select":  # with none chosen, it shows a prompt or a default that nobody gave
         chosen = (
-            "".join(option.itertext()) for option in element.iter("option") if "selected" in option.attrib
+            "".join(map(str, option.itertext()))
+            for option in element.iter("option")
+            if "selected" in option.attrib
         )
         return f" {', '.join(chosen)} "
     if tag == "img":

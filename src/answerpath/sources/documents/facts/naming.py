@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from answerpath.sources.documents.cells import note_marks, plain_heading
-from answerpath.sources.documents.grids import NotData, Records, records_of
+from answerpath.sources.documents.facts.cells import note_marks, plain_heading
+from answerpath.sources.documents.facts.grids import NotData, Records, records_of
 from answerpath.sources.documents.tables import LABEL, Content, Table
 from answerpath.sources.vocabulary import relation_for
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 
 from answerpath.core.terms import number_key
 from answerpath.language.numbers import read_numeral
-from answerpath.language.units import read_unit
+from answerpath.language.units import CELL_UNIT, read_unit
+from answerpath.sources.tables.values import is_value
 
 _DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = rf"⁽?[{_DIGITS}ᵃᵇᶜᵈᵉᶠᵍʰⁱ]+⁾?"
@@ -19,9 +20,37 @@ _POWER = re.compile(
     rf"(?:(?P<times>[-−]?[\d.,]+) ?[×x·⋅*] ?)?10(?P<power>[⁻⁺]?[{_DIGITS}]{{1,2}})(?P<unit> .*)?"
 )
 _BINARY = re.compile(rf"2(?P<power>[{_DIGITS}]+)")
+_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
 _LARGE = 1000  # beside such a number, 10⁶ is likelier a million than ten with a note
 _TICKS = dict.fromkeys("✓✔☑☒✅", "yes") | dict.fromkeys("✗✘✕✖☐❌", "no")
 _DITTO = ('"', "〃", "”", "ditto")
+
+
+def is_figure(cell: str) -> bool:
+    found = _MEASURE.fullmatch(cell)
+    return is_value(found["amount"] if found else cell)
+
+
+def kind_of(cell: str) -> str:
+    """What sort of value a cell holds, with its unit; nothing for a blank."""
+    if not cell.strip("-–— "):
+        return ""
+    if cell.lower() in ("yes", "no"):
+        return "truth"
+    if numeral := read_numeral(cell):
+        return f"number {numeral.unit}"
+    if (measure := _MEASURE.fullmatch(cell)) and is_value(measure["amount"]):
+        return f"number {measure['unit']}"
+    return "date" if is_value(cell) else "text"
+
+
+def amount_of(cell: str) -> tuple[float, float] | None:
+    """Its value if the decimal mark is a point, and if it is a comma."""
+    measure = _MEASURE.fullmatch(cell)
+    numeral = read_numeral(cell) or (measure and read_numeral(measure["amount"]))
+    if not numeral:
+        return None
+    return float(numeral.point or numeral.comma or 0), float(numeral.comma or numeral.point or 0)
 
 
 def note_marks(text: str) -> frozenset[str]:
@@ -37,8 +66,7 @@ def plain_column(cells: Sequence[str], notes: Collection[str]) -> list[str]:
     """A cell that could be a power or a number with a note, with nothing to say which, stays as it is."""
     powers = {cell: found for cell in cells if (found := _POWER.fullmatch(cell))}
     scientific = len(powers) > 1 or any(one["times"] or one["power"][0] == "⁻" for one in powers.values())
-    numerals = filter(None, map(read_numeral, cells if powers else ()))
-    large = any(abs(float(numeral.point or numeral.comma or 0)) >= _LARGE for numeral in numerals)
+    large = any(abs(amount[0]) >= _LARGE for amount in filter(None, map(amount_of, cells if powers else ())))
     plain: list[str] = []
     for cell in cells:
         doubtful = powers.get(cell) or _BINARY.fullmatch(cell)

@@ -13,11 +13,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from answerpath.core.columns import plain_batch
 from answerpath.core.errors import InputError
 from answerpath.core.records import IN_DOCUMENT
 from answerpath.core.terms import Kind
 from answerpath.sources.batches import batch
-from answerpath.sources.documents.naming import Found, readable_tables
+from answerpath.sources.documents.facts.naming import Found, readable_tables
 from answerpath.sources.documents.tables import Content
 from answerpath.sources.options import ReadOptions
 from answerpath.sources.reading import Reading
@@ -47,7 +48,7 @@ def table_facts(content: Content, reading: Reading) -> Iterator[pa.RecordBatch]:
     for number, found in enumerate(readable_tables(content, warnings), 1):
         own = _reading_for(found, reading)
         try:
-            facts = list(filter(len, read_table(_grid(found), "", own)))
+            facts = list(map(plain_batch, filter(len, read_table(_grid(found), "", own))))
         except InputError as error:
             warnings.append(f"{found.locator()} stays text: {str(error).removeprefix(own.name + ': ')}")
             continue

@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from math import isclose, sqrt
 
-from answerpath.language.numbers import read_numeral
-from answerpath.language.units import CELL_UNIT, CURRENCY, unit_of_heading
-from answerpath.sources.documents.cells import plain_column, plain_heading
+from answerpath.language.units import CURRENCY, unit_of_heading
+from answerpath.sources.documents.facts.cells import is_figure, kind_of, plain_column, plain_heading
+from answerpath.sources.documents.facts.totals import TOTAL, total_rows
 from answerpath.sources.documents.tables import Table
 from answerpath.sources.reading import shown
 from answerpath.sources.tables.values import is_value
@@ -18,12 +17,8 @@ _DEEPEST_HEADER = 4
 _LONGEST_HEADING = 100
 _PROSE = 300  # mean characters in the cells of a table that only sets paragraphs side by side
 _SPARSE = 0.3  # of the cells, which must be filled
-_ROUNDING = 1e-3
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
 _SIGN = re.compile(rf"\(?(?:{CURRENCY})?\(?|%?\)?%?")  # which accounts set in a cell of its own
-_TOTAL = re.compile(r"(?i)(?:(?:grand |sub-? ?)?totals?|summe|gesamt)(?: \(.*\))?:?")
-_NAMED_TOTAL = re.compile(r"(?i)(?:sub-? ?)?total,? .*|.* (?:sub)?total:?")
 _OF_ONE_THING = frozenset({"value", "values", "details", "detail", "data", "answer", "specification"})
 _TRAITS = frozenset({"", "feature", "features", "specification", "specifications", "property", "attribute"})
 
@@ -76,7 +71,7 @@ def records_of(table: Table, notes: Collection[str] = ()) -> Records:
     if any(group for _, group in body):
         rows = [[*row, plain_heading(group)] for row, (_, group) in zip(rows, body, strict=True)]
         records = replace(records, header=[*header, GROUP], rows=rows)
-    return _without_totals(records)
+    return _without_totals(records, len(header))
 
 
 def _is_across(table: Table, cells: list[list[str]], at: int, *, lone: bool = False) -> bool:
@@ -96,11 +91,6 @@ def _check_holds_data(rows: list[list[str]]) -> None:
         raise NotData
 
 
-def _is_figure(cell: str) -> bool:
-    found = _MEASURE.fullmatch(cell)
-    return is_value(found["amount"] if found else cell)
-
-
 def _header_depth(table: Table, cells: list[list[str]], used: list[int]) -> int:
     rows = [cells[at] for at in used]
     marked = sum(at < (table.header_rows or 0) for at in used)
@@ -112,7 +102,7 @@ def _header_depth(table: Table, cells: list[list[str]], used: list[int]) -> int:
         above, row = rows[depth - 1], rows[depth]
         # A heading over several columns has their own headings under it.
         split = any(above[at] == above[at - 1] != "" and row[at] != row[at - 1] for at in range(1, len(row)))
-        figures = [cell for cell in row[1:] if _is_figure(cell) and not _YEAR.fullmatch(cell)]
+        figures = [cell for cell in row[1:] if is_figure(cell) and not _YEAR.fullmatch(cell)]
         if not split or figures or (row[0] not in ("", above[0]) and above[0] not in ("", above[1])):
             break
         depth += 1
@@ -126,17 +116,19 @@ def _check_first_row(table: Table, rows: list[list[str]]) -> None:
     years = sum(bool(_YEAR.fullmatch(cell)) for cell in first) > 1
     is_data = any(
         len(cell) > _LONGEST_HEADING
-        or (_is_figure(cell) and not (years and _YEAR.fullmatch(cell)))
+        or (is_figure(cell) and not (years and _YEAR.fullmatch(cell)))
         or (cell in column[1:] and first not in rows[1:])
         for cell, column in zip(first, columns, strict=True)
     )
     if width <= 2:  # most often the properties of one thing, which the text gives as well
-        kinds = set(map(_kind, columns[-1])) - {""}
+        kinds = set(map(kind_of, columns[-1])) - {""}
         if is_data or table.header_rows == 0 or len(kinds) != 1 or "text" in kinds or len(rows) < 3:
             raise NotData
     elif is_data:
         raise NotData("its first row is not a header")
-    elif table.header_rows == 0 and not all(map(_is_figure, rows[-1][1:])):
+    elif (len(rows) < 3 and not any(map(is_figure, rows[-1]))) or (
+        table.header_rows == 0 and not all(map(is_figure, rows[-1][1:]))
+    ):  # such as links to the pages before and after
         raise NotData
 
 
@@ -178,22 +170,9 @@ def _one_column_each(
 def _join(heading: str, cells: Sequence[str]) -> str:
     parts = list(dict.fromkeys(filter(None, cells)))
     values = [part for part in parts if not _SIGN.fullmatch(part)]
-    if len(values) > 1 and all(map(_is_figure, values)):
+    if len(values) > 1 and all(map(is_figure, values)):
         raise NotData(f"several figures in a row stand under {shown(heading) if heading else 'no heading'}")
     return (" " if len(values) > 1 else "").join(parts)
-
-
-def _kind(cell: str) -> str:
-    """What sort of value a cell holds, with its unit; nothing for a blank."""
-    if not cell.strip("-–— "):
-        return ""
-    if cell.lower() in ("yes", "no"):
-        return "truth"
-    if numeral := read_numeral(cell):
-        return f"number {numeral.unit}"
-    if (measure := _MEASURE.fullmatch(cell)) and is_value(measure["amount"]):
-        return f"number {measure['unit']}"
-    return "date" if is_value(cell) else "text"
 
 
 def _lies_sideways(records: Records) -> bool:
@@ -203,9 +182,9 @@ def _lies_sideways(records: Records) -> bool:
         return False
     if not all(records.header[1:]) or any(map(unit_of_heading, records.header)) or any(map(is_value, labels)):
         return False
-    kinds = [list(map(_kind, row[1:])) for row in records.rows]
+    kinds = [list(map(kind_of, row[1:])) for row in records.rows]
     bare = {kind for row in kinds[1:] for kind in row} <= {"", "number "}  # accounts have a sign only on top
-    if any(map(_TOTAL.fullmatch, labels)) or (bare and all(map(is_value, records.header[1:]))):
+    if any(map(TOTAL.fullmatch, labels)) or (bare and all(map(is_value, records.header[1:]))):
         return False
 
     def mixed(lines: Sequence[Sequence[str]]) -> float:
@@ -226,48 +205,12 @@ def _turned(records: Records, top: int) -> Records:
     return Records(header, rows, [top, *records.places], records.title, turned=True)
 
 
-def _amount(cell: str) -> tuple[float, float] | None:
-    """Its value if the decimal mark is a point, and if it is a comma."""
-    measure = _MEASURE.fullmatch(cell)
-    numeral = read_numeral(cell) or (measure and read_numeral(measure["amount"]))
-    if not numeral:
-        return None
-    return float(numeral.point or numeral.comma or 0), float(numeral.comma or numeral.point or 0)
-
-
-def _adds_up(total: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
-    """Whether any of its figures is the sum of those above. The others may be means or shares."""
-    for at, cell in enumerate(total):
-        parts = [amount for row in rows if (amount := _amount(row[at]))]
-        if (stated := _amount(cell)) and parts:
-            for mark in (0, 1):
-                # Each printed figure may have been rounded, to the places that the total shows.
-                places = len(f"{stated[mark]:f}".rstrip("0").partition(".")[2])
-                slack = min(10.0**-places * sqrt(len(parts)), abs(stated[mark]) / 50)
-                if isclose(stated[mark], sum(p[mark] for p in parts), rel_tol=_ROUNDING, abs_tol=slack):
-                    return True
-    return False
-
-
-def _without_totals(records: Records) -> Records:
+def _without_totals(records: Records, width: int) -> Records:
     """A total that is not the sum of its rows shows that they were misread, or that some are missing."""
-    kept: list[int] = []
-    since = 0
-    for at, row in enumerate(records.rows):
-        texts = [cell for cell in row[: len(row) - (records.header[-1] == GROUP)] if _kind(cell) == "text"]
-        label = next((cell for cell in texts[:2] if _TOTAL.fullmatch(cell)), "")
-        if label or (len(set(texts)) == 1 and _NAMED_TOTAL.fullmatch(texts[0])):
-            above = [records.rows[index] for index in kept]
-            spans = [above, above[since:], [other for other in above if other[0] == row[0]]]
-            spans.append([other for other in above if other[-1] == row[-1]])
-            spans.append([other for other in records.rows[at + 1 :] if not kept])
-            if any(_adds_up(row, span) for span in spans) or (label and not any(map(_amount, row))):
-                since = len(kept)
-                continue
-            is_last = at == len(records.rows) - 1
-            if len(texts) == 1 and (label or is_last or texts[0].split()[-1].islower()):
-                raise NotData(f"its row {shown(label or texts[0])} is not the sum of those above it")
-        kept.append(at)
+    totals, wrong = total_rows(records.rows, width)
+    if wrong:
+        raise NotData(f"its row {shown(wrong)} is not the sum of those above it")
+    kept = [at for at in range(len(records.rows)) if at not in totals]
     if not kept:
         raise NotData
     return replace(
