@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -218,7 +219,7 @@ class Change:
         results = []
         for done in self._done.values():
             if done.status not in ("removed", "skipped") and (source := stored.get(done.key)):
-                done = replace(done, name=source.name, reading=dict(source.reading))
+                done = replace(done, name=source.name, reading=json.loads(json.dumps(source.reading)))
                 done = replace(done, facts=source.facts, documents=source.documents)
             results.append(done)
         return results

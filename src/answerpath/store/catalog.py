@@ -10,7 +10,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +75,9 @@ class Catalog:
             yield self.examples
 
 
+_last: dict[bytes, Catalog] = {}  # by first line: a write reads it several times, and it may list thousands
+
+
 def check_one_graph(url: str, sources: Iterable[Source]) -> None:
     """A plan runs in one place, so the facts are either a server's or the workspace's own."""
     with_facts = (source for source in sources if source.rows and not only_document_tables(source.reading))
@@ -117,7 +120,8 @@ def read_catalog(folder: Path) -> tuple[bytes, Catalog]:
             )
         if head["format"] < 1 or head["checksum"] != zlib.crc32(body.strip()):
             raise _damaged(folder, "damaged")
-        return header + b"\n", _parse(json.loads(body))
+        catalog = _last.get(header) or _remembered(header, _parse(json.loads(body)))
+        return header + b"\n", catalog
     except (ValueError, KeyError, TypeError) as error:
         raise _damaged(folder, "damaged") from error
 
@@ -125,7 +129,7 @@ def read_catalog(folder: Path) -> tuple[bytes, Catalog]:
 def commit_catalog(folder: Path, catalog: Catalog) -> Catalog:
     """Make this the workspace's state, under a new token. Its files must already be on the disk."""
     catalog = replace(catalog, token=new_id())
-    body = json.dumps(asdict(catalog)).encode()
+    body = json.dumps(catalog, default=_fields, check_circular=False).encode()
     header = json.dumps({"format": FORMAT, "token": catalog.token, "checksum": zlib.crc32(body)}).encode()
     needs = [file.name for file in catalog.files()] + [source.id for source in catalog.sources]
     (folder / READERS / f"{catalog.token}.lease").write_text("\n".join(needs), encoding="ascii")
@@ -135,6 +139,17 @@ def commit_catalog(folder: Path, catalog: Catalog) -> Catalog:
     os.replace(draft, folder / CATALOG)
     with suppress(OSError):  # it is committed now, and must not be reported as failed
         flush(folder)
+    return _remembered(header, catalog)
+
+
+def _fields(item: Any) -> dict[str, Any]:
+    """As `asdict`, which would copy every source's account."""
+    return {name: getattr(item, name) for name in item.__slots__}
+
+
+def _remembered(header: bytes, catalog: Catalog) -> Catalog:
+    _last.clear()
+    _last[header] = catalog
     return catalog
 
 
@@ -164,7 +179,8 @@ def with_short_names(sources: Iterable[Source]) -> tuple[Source, ...]:
             holders[name].append(position)
         clashes = [position for same in holders.values() if len(same) > 1 for position in same]
         if not clashes:
-            return tuple(replace(source, name=name) for source, name in zip(sources, names, strict=True))
+            named = zip(sources, names, strict=True)
+            return tuple(one if one.name == name else replace(one, name=name) for one, name in named)
         for position in clashes:
             key, name = sources[position].key, names[position]
             parts = key.replace(os.sep, "/").split("/")

@@ -76,7 +76,8 @@ def test_a_heading_names_its_table_as_databases_spell_it(add, answers, heading, 
 )
 def test_cells_that_equal_another_tables_by_chance_stay_what_they_are(add, answers, heading, cells, table):
     links, warnings = add(orders=orders(heading, *cells), shippers=table)
-    assert not links and "--link" not in warnings
+    assert not links
+    assert "--link" not in warnings
     assert answers(f"all(orders) | follow({heading})") == sorted(set(map(str, cells)))
     assert answers(f"all(orders) | follow({heading}) | type(shippers)") == []
 
@@ -115,7 +116,8 @@ def test_of_tables_with_like_names_the_one_that_is_named_wins(add):
     tables = {f"{kind}_loans": f"{kind}_loan_id,amount\n1,5\n2,7\n" for kind in ("closed", "open")}
     assert add(fees=orders("open_loan_id", 1, 1), **tables)[0] == {"open_loan_id to open_loans"}
     links, warnings = add(fees=orders("loan_id", 1, 1))
-    assert not links and "closed_loans or open_loans" in warnings
+    assert not links
+    assert "closed_loans or open_loans" in warnings
 
 
 def test_a_status_of_one_thing_is_not_that_of_another(add):
@@ -138,7 +140,8 @@ def test_a_link_that_finds_nothing_is_reported(ws, write):
 def test_a_shop_is_not_managed_by_a_shop_nor_written_by_a_customer(add):
     shops = "id,name,manager_id,writer_id\n1,North,2,1\n2,South,1,1\n"
     links, warnings = add(shops=shops, customers="id,name\n1,Ann\n2,Bo\n")
-    assert not links and "--link manager_id=" in warnings
+    assert not links
+    assert "--link manager_id=" in warnings
 
 
 def test_a_second_code_of_a_row_is_no_link_to_its_own_table(add):

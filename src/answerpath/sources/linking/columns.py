@@ -110,6 +110,8 @@ class Chooser:
     def _names_itself(self) -> bool:
         """`employee_no` in `employees` is a second code. `parent_employee_no` is another row's."""
         owner, stem = self._owner, key_of(self._heading) or words(self._heading)
+        if len(owner.part.get("nouns", ())) > 1 and self._column.words:
+            return False  # nodes of several types: an airport's `country` is another of them
         return (
             owner.fit(self._heading) != Fit.PART
             or stem in owner.noun

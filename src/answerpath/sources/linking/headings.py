@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from answerpath.language.units import read_unit
 from answerpath.sources.vocabulary import (
@@ -20,6 +20,8 @@ from answerpath.sources.vocabulary import (
 
 _KEPT = 50_000
 _SHORTEST = 3  # letters of an abbreviation that names another table
+_ABBREVIATED = 12  # letters of a name, from which its first three are taken
+_CONSONANTS = "bcdfghjklmnpqrstvwxyz"
 
 
 def _set(text: str) -> frozenset[str]:
@@ -28,8 +30,8 @@ def _set(text: str) -> frozenset[str]:
 
 _RUN_TOGETHER = re.compile(r"(\w+?)(?:id|no|nr|num|number|code|key)")
 _ONLY_ENDS_SO = re.compile(
-    r".*(?:oid|paid|valid|acid|fluid|brid)|grid|liquid|solid|rapid|humid|lipid|madrid|david|raid|maid|said|"
-    r"laid|covid|squid|rigid|orchid|pyramid|casino|piano|volcano|latino|mono|info|platinum|aluminum|"
+    r".*(?:oid|paid|valid|acid|fluid|brid)|grid|liquid|solid|rapid|humid|lipid|madrid|david|raid|maid|"
+    r"said|laid|covid|squid|rigid|orchid|pyramid|casino|piano|volcano|latino|mono|platinum|aluminum|"
     r"hockey|jockey|turkey|monkey|whiskey|unicode"
 )
 _PREPOSITIONS = _set("via of in from to for at by on with used")
@@ -44,9 +46,9 @@ _WHOLE_NOUNS = _set(
 _POSTAL = re.compile(r"\b(?:zip|zipcode|post ?code|postal|postalcode|plz|pin ?code|cep)\b")
 _OWN_CODES = _set("phone telephone tel mobile fax version serial pin seat gate size grade sex gender")
 _SCALES = _set(
-    "level grade floor storey priority star tier step stage round position pos place order seq sequence index "
-    "month week day hour quarter season episode page line row column avg mean sum min max num pct goal point "
-    "win loss time flag yn is has"
+    "level grade floor storey priority star tier step stage round position pos place order seq sequence "
+    "index month week day hour quarter season episode page line row column avg mean sum min max num pct "
+    "goal point win loss time flag yn is has"
 )
 _PROSE = _set("description desc detail details note notes comment comments remark remarks summary")
 _TRAITS = TRAIT_WORDS | _set("area county province district continent")
@@ -139,8 +141,11 @@ def _abbreviates(stem: str, noun: str) -> bool:
     short, long = stem.split(), noun.split()
     if len(short) == len(long) and all(map(_shortens, short, long)):
         return True
-    initials = ("".join(word[0] for word in long if word not in left) for left in ((), _PREPOSITIONS))
-    return len(short) == 1 and (_shortens(stem, "".join(long)) or stem in initials)
+    return len(short) == 1 and (_shortens(stem, "".join(long)) or stem in _initials(noun))
+
+
+def _initials(noun: str) -> list[str]:
+    return ["".join(word[0] for word in noun.split() if word not in left) for left in ((), _PREPOSITIONS)]
 
 
 def _head(noun: str) -> str:
@@ -215,9 +220,23 @@ def marks_sought(heading: str) -> Iterator[str]:
     yield from (f"key {squashed(heading)}", f"end {stem.replace(' ', '')}")
     yield from (f"noun {ending}" for ending in (stem.replace(" ", ""), *_endings(heading)))
     yield f"end {stem.rpartition(' ')[2]}"
-    yield from (f"short {word[:2]}" for word in stem.split() if len(stem) >= _SHORTEST and len(word) > 1)
     if is_postal(heading):
         yield "key postcode"
+
+
+def shorts_sought(heading: str) -> list[str]:
+    """As `marks_sought`, for abbreviations."""
+    parts = _stem(heading).split()
+    return [f"short {word[:_SHORTEST]}" for word in (*parts[:1], *parts[-1:]) if len(word) >= _SHORTEST]
+
+
+def shorts(title: Title) -> Iterator[str]:
+    """The ways in which an abbreviation of its name can start."""
+    for noun in title.nouns:
+        letters = noun.replace(" ", "")[:_ABBREVIATED]
+        starts = [letters[:1] + "".join(two) for two in combinations(letters[1:], _SHORTEST - 1)]
+        usual = (start for start in starts if letters.startswith(start.rstrip(_CONSONANTS)))
+        yield from (f"short {short[:_SHORTEST]}" for short in (*usual, *_initials(noun)))
 
 
 def marks(title: Title) -> Iterator[str]:
@@ -231,7 +250,6 @@ def marks(title: Title) -> Iterator[str]:
         yield f"noun {''.join(parts)}"
         yield from (f"end {''.join(parts[at:])}" for at in range(1, len(parts)))
         yield f"end {_head(noun)}"
-        yield from (f"short {noun[0]}{letter}" for letter in noun[1:] if letter.isalpha())
 
 
 def is_postal(heading: str) -> bool:

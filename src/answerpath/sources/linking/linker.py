@@ -29,7 +29,7 @@ class Linker:
                 continue
             ids, locator = self._resolver.changes[table.source].ids, table.part["locator"]
             for side in ("subject", "object") if table.in_database else ("subject",):
-                ids[locator, side, None].update(table.renamed)
+                ids[locator, side, None] = table.renamed
             if table.part["shape"] == "table" and table.has_keys and table not in self._merger.merged:
                 ids[locator, "object", table.part["key"]] = self._link_key(table, others)
             for relation, column in table.columns.items():

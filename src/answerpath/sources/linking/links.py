@@ -7,8 +7,9 @@ concern. Only those are read, and only a source whose links change is written ag
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -45,12 +46,12 @@ class Relinking:
             for at, part in enumerate(readings[key].get("parts", ()))
             if part["shape"] in (*TABLES, *GRAPHS)
         ]
-        self._tables: dict[str, dict[int, Target]] = {}
-        self._graphs: dict[Place, Target] = {}
+        self._loaded: dict[Place, Target | None] = {}  # None for a graph too large to hold whole
         self._earlier = unpack(stored)
         self._new = [p for p in self._places if p.source in changed or p not in self._earlier]
         self._sketches: dict[Place, Sketch] = {}
         if len(self._places) > 1:
+            self._load_small(self._new)
             self._sketches = self._earlier | {place: self._sketch(place) for place in self._new}
             self._sketches = {place: self._sketches[place] for place in self._places}
         self.sketches = pack(self._sketches) if self._sketches else None
@@ -64,7 +65,7 @@ class Relinking:
             for sketches in (self._sketches, self._earlier)
         )
         outdated = now.outdated(before, [numbers[place] for place in self._new])
-        keys = {places[at].source for at in outdated if at < len(places)}
+        keys = {place.source for place, at in numbers.items() if at in outdated} & self._readings.keys()
         due = [at for at, place in enumerate(places) if place.source in keys]
         targets = self._load(sorted(now.context(due)))
         self._separate_databases(targets.values())
@@ -80,27 +81,24 @@ class Relinking:
     def _part(self, place: Place) -> Any:
         return self._readings[place.source]["parts"][place.part]
 
-    def _table(self, place: Place) -> Target:
-        if place.source not in self._tables:
-            self._tables[place.source] = load_tables(partial(self._read, place.source))
-        return self._tables[place.source][place.part]
-
-    def _small(self, place: Place) -> Target | None:
-        """A table, or a graph that can be held whole."""
-        if self._part(place)["shape"] in TABLES:
-            return self._table(place)
-        if place not in self._graphs and is_small(self._read(place.source)):
-            self._graphs[place] = load_graph(self._read(place.source), self._part(place), None)
-        return self._graphs.get(place)
+    def _load_small(self, places: Sequence[Place]) -> None:
+        for key, group in groupby((p for p in places if p not in self._loaded), lambda place: place.source):
+            read, own = partial(self._read, key), {place.part: place for place in group}
+            tables = [at for at, place in own.items() if self._part(place)["shape"] in TABLES]
+            found = load_tables(read, tables) if tables else {}
+            if len(found) < len(own) and is_small(read()):
+                found |= {at: load_graph(read(), self._part(own[at]), None) for at in own.keys() - tables}
+            self._loaded.update({place: found.get(at) for at, place in own.items()})
 
     def _sketch(self, place: Place) -> Sketch:
-        if target := self._small(place):
+        if target := self._loaded[place]:
             return sketch_of(target, self._readings[place.source].get("options", {}).get("link", {}))
         return sketch_of_large_graph(self._part(place)["shape"])
 
     def _load(self, numbers: list[int]) -> dict[int, Target]:
         """Of a large graph, only the entities that go by a name which some table holds."""
-        found = {at: self._small(self._places[at]) for at in numbers}
+        self._load_small([self._places[at] for at in numbers])
+        found = {at: self._loaded[self._places[at]] for at in numbers}
         tables = [target for target in found.values() if target and target.is_table]
         wanted = pa.array([], pa.string())
         if None in found.values():
@@ -120,9 +118,8 @@ class Relinking:
         stored = [table for table in targets if table.in_database]
         parts = map(self._part, self._places if stored else ())
         sharing = Counter(part["scope"] for part in parts if part["shape"] == "rows")
-        for key in dict.fromkeys(table.source for table in stored):
-            own = [table for table in self._tables[key].values() if table.in_database]
-            if any(sharing[table.part["scope"]] > 1 for table in own):
+        for key, own in groupby(stored, lambda table: table.source):
+            if any(sharing[part.get("scope")] > 1 for part in self._readings[key]["parts"]):
                 mark, renamed = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:6], {}
                 for facts in map(as_read, self._read(key).facts):
                     # Every row and stand-in has a name.

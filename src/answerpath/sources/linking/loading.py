@@ -1,20 +1,22 @@
 """From a source's facts to its tables and graphs, as far as linking concerns them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from answerpath.core.columns import coded_batches, distinct, is_constant, plain
 from answerpath.core.records import Role, SourceData
 from answerpath.core.terms import Kind
 from answerpath.language.names import name_from_id
 from answerpath.sources.linking.headings import is_singular_thing, key_of, may_be_key
 from answerpath.sources.linking.relabel import as_read
-from answerpath.sources.linking.targets import TABLES, Column, Pairs, Target, Texts
+from answerpath.sources.linking.targets import Column, Pairs, Target, Texts
 from answerpath.sources.vocabulary import IS_A, NAME, ROW_NAME
 
 _MERGE_AT = 1 << 21  # distinct ids that may gather before repeats among them are dropped
@@ -23,32 +25,39 @@ _Part = Mapping[str, Any]
 Read = Callable[[], SourceData]
 
 
-def load_tables(read: Read) -> dict[int, Target]:
-    """A source's tables by their places among its parts, in one pass over its facts."""
+def load_tables(read: Read, places: Iterable[int]) -> dict[int, Target]:
+    """Some of a source's tables by their places among its parts, in one pass over its facts."""
     source = read()
     parts = source.reading["parts"]
-    loaders = {at: _Loader(source, part) for at, part in enumerate(parts) if part["shape"] in TABLES}
+    loaders = {at: _Loader(source, parts[at]) for at in places}
     alone = len({part["locator"] for part in parts}) == 1
     by_locator = defaultdict(list)
     for loader in loaders.values():
         by_locator[None if alone else loader.part["locator"]].append(loader)
-    for facts in map(as_read, source.facts) if loaders else ():
-        for locator, some in [(None, facts)] if alone else _split(facts, "locator"):
-            for relation, column in _split(some, "relation") if locator in by_locator else ():
+    for facts in map(as_read, coded_batches(source.facts)):
+        for locator, some in [(None, facts)] if alone else _split(facts, "locator", by_locator):
+            for relation, column in _split(some, "relation"):
                 for loader in by_locator[locator]:
                     loader.take(relation or "", column)
     return {at: loader.table(partial(_fetch, read, loader.part)) for at, loader in loaders.items()}
 
 
-def _split(facts: pa.RecordBatch, by: str) -> Iterator[tuple[str | None, pa.RecordBatch]]:
-    encoded = facts[by].dictionary_encode(null_encoding="encode")
-    names = encoded.dictionary.to_pylist()
-    if len(names) == 1:
-        yield names[0], facts
-    elif names:
-        codes = encoded.indices.to_numpy()
-        groups = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
-        yield from zip(names, map(facts.take, groups), strict=True)
+def _split(
+    facts: pa.RecordBatch, by: str, only: Container[str | None] | None = None
+) -> Iterator[tuple[str | None, pa.RecordBatch]]:
+    column = (
+        facts[by] if is_constant(facts[by]) else plain(facts[by]).dictionary_encode(null_encoding="encode")
+    )
+    names = column.dictionary.to_pylist()
+    if len(names) > 1:
+        codes = column.indices.to_numpy()
+        facts = facts.take(codes.argsort(kind="stable"))
+        ends = np.bincount(codes).cumsum().tolist()
+    else:
+        ends = [len(facts)] * len(names)
+    for name, (start, end) in zip(names, pairwise([0, *ends]), strict=True):
+        if only is None or name in only:
+            yield name, facts[start:end]
 
 
 class _Loader:
@@ -74,14 +83,14 @@ class _Loader:
         part, stored = self.part, self._target.in_database
         self._counts[relation] += len(facts)
         if part["shape"] == "nodes" and "key" not in part:
-            self._nodes.append(facts["subject"].unique())
+            self._nodes.append(distinct(facts["subject"]))
         paired = relation == part.get("key") or relation in self._naming or relation in self._keylike
         if not paired and relation not in self._open:
             return
         if facts["language"].null_count < len(facts):
             facts = facts.filter(facts["language"].is_null())
         if stored:  # not the stand-ins for missing rows
-            facts = facts.filter(pc.starts_with(facts["subject"], f"{part['scope']}:"))
+            facts = facts.filter(pc.starts_with(plain(facts["subject"]), f"{part['scope']}:"))
         if paired:
             self._pairs[relation].append(facts.select(["subject", "object"]))
         if relation in self._open:
@@ -91,7 +100,7 @@ class _Loader:
                     own = facts["object"]
                     own = own if len(kinds) == 1 else own.filter(pc.equal(facts["kind"], int(kind)))
                     is_name = part["values"][relation] == "text" if stored else kind == Kind.ENTITY
-                    self._cells[relation, is_name].append(own.unique())
+                    self._cells[relation, is_name].append(distinct(own))
 
     def table(self, fetch: Callable[[str], Pairs]) -> Target:
         target, part = self._target, self.part
@@ -131,7 +140,9 @@ def _distinct(pieces: list[pa.Array]) -> pa.Array:
 def _joined(pieces: list[pa.RecordBatch]) -> Pairs:
     if not pieces:
         return Pairs()
-    return Pairs(*(pa.concat_arrays([facts[side] for facts in pieces]) for side in ("subject", "object")))
+    return Pairs(
+        *(pa.concat_arrays([plain(facts[side]) for facts in pieces]) for side in ("subject", "object"))
+    )
 
 
 def _relations(source: SourceData, role: Role) -> list[str]:

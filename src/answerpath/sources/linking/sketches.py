@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from answerpath.sources.linking.headings import marks, marks_sought, may_hold_keys
+from answerpath.sources.linking.headings import marks, marks_sought, may_hold_keys, shorts, shorts_sought
 from answerpath.sources.linking.resolving import asked_nouns
 from answerpath.sources.linking.targets import Column, Target, Texts, name_key
 from answerpath.sources.vocabulary import refers_by_role
@@ -44,6 +44,7 @@ def sketch_of(target: Target, asked: Mapping[str, str]) -> Sketch:
             _hashes(target, [], [target.name_texts]), _NONE, _hashes(target, needs, cells), _NO_CLAIMS
         )
     offered = [mark for way in target.ways for mark in marks(way.called)] + [_PEOPLE] * target.holds_people
+    offered += shorts(target.called)
     offers = [target.name_texts, *(way.key_texts for way in target.ways)]
     needed: list[Texts] = []
     claims = _NO_CLAIMS
@@ -62,7 +63,7 @@ def sketch_of(target: Target, asked: Mapping[str, str]) -> Sketch:
     if not target.in_database and (target.is_inner or not target.has_keys):
         needed = [*needed, target.name_texts]
     if key := target.part.get("id") if not target.in_database else None:
-        (sought if target.has_labels else own).extend(marks_sought(key))
+        (sought if target.has_labels else own).extend([*marks_sought(key), *shorts_sought(key)])
         cells.append(_largest(target.key_texts, _PROBES))
     wants, needs = _hashes(target, sought, cells), _hashes(target, own, needed)
     return Sketch(_hashes(target, offered, offers), wants, needs, claims)
@@ -78,7 +79,12 @@ def _noun(noun: str) -> list[str]:
 
 
 def _sought(column: Column) -> list[str]:
-    return [*marks_sought(column.heading), *[_PEOPLE] * refers_by_role(column.heading)] if column else []
+    heading = column.heading
+    return (
+        [*marks_sought(heading), *shorts_sought(heading), *[_PEOPLE] * refers_by_role(heading)]
+        if column
+        else []
+    )
 
 
 def _probes(owner: Target, column: Column) -> list[Texts]:
@@ -105,7 +111,9 @@ def _hashes(target: Target, words: Iterable[str], cells: list[Texts]) -> np.ndar
         return np.array([EVERYTHING], np.uint32)
     places = [_hash(f"\1{place}") for place in ("", os.path.dirname(target.source) + "/", target.source)]
     hashes = {
-        zlib.crc32(mark.encode(errors="replace"), place) or 1 for mark in set(words) for place in places
+        zlib.crc32(mark.encode(errors="replace"), place) or 1
+        for mark in set(words)
+        for place in (places[:1] if mark.startswith("short") else places)
     }
     hashes.update(_hash(name_key(cell)) for some in cells for cell in some.items)
     return np.array(sorted(hashes), np.uint32)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 LAYOUT = 2
 _STILL_READ = (1,)  # earlier layouts
 SMALL_ROWS = 20_000  # a segment this small is rebuilt by any write that reaches it
+SOURCE_ROWS = 200  # opening one more source costs a build about as much as these
 GROWTH = 4  # a segment is absorbed by one that is at least a quarter of its size
 DEAD_SHARE = 0.25
 # A larger source is cut into several segments, which bounds the memory that a build needs.
@@ -85,7 +86,7 @@ def _segments_to_keep(folder: Path, catalog: Catalog) -> int:
     for position, entry in enumerate(entries[:keep]):
         total = sum(entry.rows.values())
         dead = sum(rows for source, rows in entry.rows.items() if source not in live)
-        if dead and (total <= SMALL_ROWS or dead >= DEAD_SHARE * total):
+        if dead and (_work(entry) <= SMALL_ROWS or dead >= DEAD_SHARE * total):
             keep = position
             break
     while keep:
@@ -94,11 +95,16 @@ def _segments_to_keep(folder: Path, catalog: Catalog) -> int:
         cut_in_two = bool(live.intersection(below.rows, above))
         pending = sum(source.rows for source in _missing(catalog, entries[:keep]))
         size = sum(below.rows.values())
-        absorbed = pending and size <= max(SMALL_ROWS, GROWTH * pending) and size + pending <= SEGMENT_ROWS
+        small = _work(below) <= SMALL_ROWS or size <= GROWTH * pending
+        absorbed = pending and small and size + pending <= SEGMENT_ROWS
         if not (cut_in_two or absorbed):
             break
         keep -= 1
     return keep
+
+
+def _work(entry: SegmentEntry) -> int:
+    return sum(entry.rows.values()) + SOURCE_ROWS * len(entry.rows)
 
 
 def _missing(catalog: Catalog, entries: Sequence[SegmentEntry]) -> list[Source]:
