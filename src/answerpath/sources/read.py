@@ -54,8 +54,8 @@ def _facts(path: Path, reading: Reading) -> Iterator[pa.RecordBatch]:
     reading.account["format"] = format
     if format == "csv":
         from answerpath.sources.formats.delimited import read_delimited
+        from answerpath.sources.formats.graphs.header_files import with_header_file
         from answerpath.sources.formats.grids import read_grids
-        from answerpath.sources.formats.header_files import with_header_file
 
         grids = read_delimited(content, reading, DELIMITER_OF.get(suffix, ""))
         yield from read_grids((with_header_file(grid, path, reading) for grid in grids), reading)
@@ -68,7 +68,7 @@ def _facts(path: Path, reading: Reading) -> Iterator[pa.RecordBatch]:
 
         yield from read_json_lines(content, reading)
     elif format in RDF_FORMATS and format not in ("rdfxml", "jsonld"):
-        from answerpath.sources.formats.rdf import read_rdf
+        from answerpath.sources.formats.graphs.rdf import read_rdf
 
         yield from read_rdf(content, format, reading)
     else:
@@ -89,12 +89,12 @@ def _whole_file(data: bytes, format: str, path: Path, reading: Reading) -> Itera
     if format in ("json", "jsonld"):
         return _json(data, format, reading)
     if format == "rdfxml":
+        from answerpath.sources.formats.graphs.rdf import read_rdf
         from answerpath.sources.formats.markup import checked_xml
-        from answerpath.sources.formats.rdf import read_rdf
 
         return read_rdf([checked_xml(data, reading)], format, reading)
     if format == "graphml":
-        from answerpath.sources.formats.graphml import read_graphml
+        from answerpath.sources.formats.graphs.graphml import read_graphml
 
         return read_graphml(data, reading)
     if format == "xlsx":
@@ -111,7 +111,8 @@ def _whole_file(data: bytes, format: str, path: Path, reading: Reading) -> Itera
 
 
 def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch]:
-    from answerpath.sources.formats import json_records, networks
+    from answerpath.sources.formats import json_records
+    from answerpath.sources.formats.graphs import networks
     from answerpath.sources.formats.grids import read_grids
     from answerpath.sources.formats.markup import check_nesting
 
@@ -127,7 +128,7 @@ def _json(data: bytes, format: str, reading: Reading) -> Iterable[pa.RecordBatch
     value = json_records.parse_json(text, reading)
     top = value[0] if isinstance(value, list) and value else value
     if format == "jsonld" or (isinstance(top, dict) and top.keys() & {"@context", "@graph", "@id"}):
-        from answerpath.sources.formats.rdf import read_rdf
+        from answerpath.sources.formats.graphs.rdf import read_rdf
 
         reading.account["format"] = "jsonld"
         return read_rdf([data], "jsonld", reading)

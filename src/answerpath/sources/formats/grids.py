@@ -47,7 +47,7 @@ def read_grids(grids: Iterable[Grid], reading: Reading) -> Iterator[pa.RecordBat
 
             yield from read_exported(grid, reading)
         else:
-            from answerpath.sources.formats.neo4j import read_neo4j
+            from answerpath.sources.formats.graphs.neo4j import read_neo4j
 
             yield from read_neo4j(grid, reading)
     if headings:

@@ -19,9 +19,9 @@ import pyarrow as pa
 
 from answerpath.sources import limits
 from answerpath.sources.decoding import line_blocks
+from answerpath.sources.formats.graphs.networks import is_apoc, read_apoc
 from answerpath.sources.formats.grids import read_grids
 from answerpath.sources.formats.markup import check_nesting
-from answerpath.sources.formats.networks import is_apoc, read_apoc
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, cell_text, unnamed
 from answerpath.sources.vocabulary import relation_for, singular, words

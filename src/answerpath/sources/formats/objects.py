@@ -11,9 +11,9 @@ import pyarrow as pa
 from answerpath.core.errors import InputError
 from answerpath.core.records import SourceData
 from answerpath.sources.formats.arrow import arrow_grids
+from answerpath.sources.formats.graphs.networks import EdgeRecord, NodeRecord, read_network
 from answerpath.sources.formats.grids import read_grids
 from answerpath.sources.formats.json_records import grids_of
-from answerpath.sources.formats.networks import EdgeRecord, NodeRecord, read_network
 from answerpath.sources.options import ReadOptions
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import cell_text
@@ -33,7 +33,7 @@ def _facts(data: Any, reading: Reading) -> Iterator[pa.RecordBatch]:
     if hasattr(data, "is_multigraph"):
         return _networkx(data, reading)
     if hasattr(data, "triples") and hasattr(data, "serialize"):
-        from answerpath.sources.formats.rdf import read_rdf
+        from answerpath.sources.formats.graphs.rdf import read_rdf
 
         syntax = "nquads" if data.context_aware else "nt"
         return read_rdf([data.serialize(format=syntax, encoding="utf-8")], "nquads", reading, lines=False)

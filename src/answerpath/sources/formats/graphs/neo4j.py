@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.sources.batches import batch
-from answerpath.sources.formats.networks import node_facts
+from answerpath.sources.formats.graphs.networks import node_facts
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, filled
 from answerpath.sources.tables.rows import body

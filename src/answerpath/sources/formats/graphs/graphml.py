@@ -5,8 +5,8 @@ from xml.parsers import expat
 
 import pyarrow as pa
 
+from answerpath.sources.formats.graphs.networks import EdgeRecord, NodeRecord, read_network
 from answerpath.sources.formats.markup import checked_xml
-from answerpath.sources.formats.networks import EdgeRecord, NodeRecord, read_network
 from answerpath.sources.reading import Reading
 
 

@@ -1,0 +1,1 @@
+"""Graphs: RDF, and the property graphs that databases and libraries export."""
