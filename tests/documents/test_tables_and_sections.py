@@ -87,3 +87,20 @@ def test_a_note_mark_is_no_part_of_an_answer(marina):
 def test_a_section_is_found_by_its_number(marina):
     assert marina.ask("What is the fee in section 3.2?").answers == ["15 euros"]
     assert marina.ask("What is the title of section 3.1?").answers == ["Late goods"]
+
+
+def test_figures_of_several_years_are_added_only_if_that_is_asked(library):
+    table = "## Sales {}\n\n| Region | Revenue |\n|---|---|\n| North | {} |\n| South | 250 |\n\n"
+    report = library({"report.md": table.format(2022, 100) + table.format(2023, 130)})
+    assert report.ask("What was the revenue of North in 2023?").answers == ["130"]
+    assert report.ask("What was the total revenue of North?").answers == ["230"]
+    assert "230" not in report.ask("What was the revenue of North?").answers
+
+
+def test_a_model_is_asked_to_read_a_document_with_tables_and_not_to_plan_over_them(library, stub):
+    notes = library(
+        {"mill.md": "Mill Oru grinds rye.\n\n| Part | Cost |\n|---|---|\n| Pin | 3 |\n| Nut | 4 |"}
+    )
+    stub.script('Answer: rye\nEvidence:\n- [1] "Mill Oru grinds rye"')
+    answer = notes.ask("What is the staple of Mill Oru's trade with Tarn?", model="openai:m")
+    assert (answer.strategy, answer.usage.model_calls) == ("hybrid", 1)

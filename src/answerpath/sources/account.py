@@ -50,6 +50,11 @@ def document_tables(reading: Account) -> list[Account]:
     return [part for part in reading.get("parts", ()) if part["shape"] == IN_DOCUMENT]
 
 
+def is_header(reading: Account) -> bool:
+    """Whether it is the header of a graph's rows, which lie in other files."""
+    return [part["shape"] for part in reading.get("parts", ())] == ["header"]
+
+
 def link_warnings(reading: Account) -> list[str]:
     return list(reading.get("link_warnings", ()))
 

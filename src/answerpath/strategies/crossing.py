@@ -23,6 +23,7 @@ from answerpath.documents.wording import Wording
 from answerpath.language.matching import match_answers
 from answerpath.language.names import fold, split_humps
 from answerpath.language.numbers import read_amount, read_numeral
+from answerpath.language.phrases import first_few
 from answerpath.planner.plan_names import read_plan
 from answerpath.sources.account import Account, document_tables
 from answerpath.store.passages.split import is_row
@@ -41,6 +42,8 @@ _MOST_ALIASES = 3
 _MOST_ITEMS = 200  # each takes a reading of its own
 _GUESS = 0.3  # below this, a plan over a document's tables is likelier a question about its prose
 _TOTAL = re.compile(r"(?i)\b(?:sub)?totals?\b")
+_SUMMING = re.compile(r"(?i)\b(?:total\w*|sum|all|overall|combined|(?:al)?together|both|and|across|since)\b")
+_MOST_PLACES = 5
 _TABLE_ID = re.compile(r"urn:table:\w+:")
 
 
@@ -259,8 +262,7 @@ class TablesOrText:
             return planned if is_ours and (row or other.status == "no_answer") else other
         if not self._plans_over_tables(planned):
             return other
-        if _sums_nothing(planned):
-            reason = "The rows that were asked about have no value there."
+        if reason := _fault_of_sum(planned):
             refusal = Answer(question=planned.question, status="no_answer", reason=reason)
             planned = replace(refusal, plan=planned.plan, understood=planned.understood)
         if planned.status != "answered":  # a blank cell, unless the plan was only too unlikely
@@ -313,10 +315,20 @@ class TablesOrText:
         return set(terms(label)) <= set(terms(planned.question)) <= set(terms(" ".join(known)))
 
 
-def _sums_nothing(planned: Answer) -> bool:
-    """Blank cells do not add up to zero."""
-    figures = (fact for entry in planned.evidence for fact in entry.facts if read_numeral(fact.object))
-    return planned.answers == ["0"] and "| sum(" in (planned.plan or "") and not any(figures)
+def _fault_of_sum(planned: Answer) -> str:
+    """Blank cells do not add up to zero, and a thing's figures in several tables only if that is asked."""
+    if not planned.answers or "| sum(" not in (plan := planned.plan or ""):
+        return ""
+    figures = [fact for entry in planned.evidence for fact in entry.facts if read_numeral(fact.object)]
+    if planned.answers == ["0"] and not figures:
+        return "The rows that were asked about have no value there."
+    places = list(dict.fromkeys(f"{f.source} ({(f.locator or '').rpartition(', row ')[0]})" for f in figures))
+    of_one = plan.startswith("from(") and len({fact.subject for fact in figures}) == 1
+    if of_one and len(places) > 1 and not _SUMMING.search(planned.question):
+        return (
+            f"Several tables give that: {first_few(places, _MOST_PLACES)}. Say which, or ask for the total."
+        )
+    return ""
 
 
 def _agree(planned: Answer, read: Answer) -> bool:

@@ -204,3 +204,11 @@ def test_bad_addresses_and_mixed_graphs_are_refused(workspace, films_url):
     with pytest.raises(InputError, match="stay on that server"):
         workspace.export(workspace.folder / "out.csv")
     assert workspace.info().facts == 18
+
+
+def test_a_document_with_a_table_stands_beside_a_connection(workspace, films_url, tmp_path):
+    file = tmp_path / "parts.md"
+    file.write_text("| Part | Cost |\n|---|---|\n| Pin | 3 |\n| Nut | 4 |")
+    workspace.connect(films_url, graphs="urn:films")
+    workspace.add(file)
+    assert workspace.ask("What is the cost of Nut?").answers == ["4"]

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import PurePath
 
-from answerpath.core.records import Document
 from answerpath.sources.documents.plain import read_markdown, read_plain
 from answerpath.sources.documents.tables import Content
 
@@ -21,7 +20,7 @@ def read_text_document(text: str, format: str, id: str) -> Content:
         from answerpath.sources.documents.html import read_html
 
         return _titled(read_html(text, id))
-    return _titled(read_markdown(text, id) if format == "markdown" else read_plain(text, id))
+    return _titled(read_markdown(text, id) if format == "markdown" else Content(read_plain(text, id)))
 
 
 def read_binary_document(data: bytes, format: str, id: str, warnings: list[str]) -> Content:
@@ -35,9 +34,9 @@ def read_binary_document(data: bytes, format: str, id: str, warnings: list[str])
     return _titled(read_docx(data, id, warnings))
 
 
-def _titled(content: Content | Document) -> Content:
+def _titled(content: Content) -> Content:
     """A file with no title of its own goes by its name: `Quill_Works.md` is about Quill Works."""
-    document, tables = Content(content) if isinstance(content, Document) else content
+    document, tables = content
     path = PurePath(document.id)
     if path.suffix.lower() in (".gz", ".bz2", ".xz"):
         path = path.with_suffix("")

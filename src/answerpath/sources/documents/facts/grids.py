@@ -126,9 +126,8 @@ def _check_first_row(table: Table, rows: list[list[str]]) -> None:
             raise NotData
     elif is_data:
         raise NotData("its first row is not a header")
-    elif (len(rows) < 3 and not any(map(is_figure, rows[-1]))) or (
-        table.header_rows == 0 and not all(map(is_figure, rows[-1][1:]))
-    ):  # such as links to the pages before and after
+    only_links = len(rows) < 3 and not any(map(is_figure, rows[-1]))  # to the pages before and after, say
+    if only_links or (table.header_rows == 0 and not all(map(is_figure, rows[-1][1:]))):
         raise NotData
 
 
