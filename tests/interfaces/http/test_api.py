@@ -2,6 +2,7 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
+from pathlib import Path
 
 import httpx2 as httpx
 import pytest
@@ -66,6 +67,17 @@ def test_a_database_can_be_uploaded(connect):
         db.executescript("CREATE TABLE mills(name, tonnes); INSERT INTO mills VALUES ('Oru', 4), ('Oru', 4)")
         assert "format: sqlite" in client.put("/sources/mills.db", content=db.serialize()).json()["reading"]
     assert client.post("/query", json={"plan": "all(mills) | sum(tonnes)"}).json()["answers"] == ["8"]
+
+
+def test_an_upload_takes_the_options_for_sheets(connect):
+    client, book = connect(), Path(__file__).parents[2] / "sources/formats/workbooks/saved/office.ods"
+    options = dict.fromkeys(("skip_hidden", "exact_numbers", "keep_totals"), True)
+    client.put("/sources/office.ods", content=book.read_bytes(), params=options)
+    plans = ("all(parts) | count", 'from("Ash") | follow(rate)')
+    assert [client.post("/query", json={"plan": plan}).json()["answers"] for plan in plans] == [
+        ["3"],
+        ["2.675"],
+    ]
 
 
 def test_an_uploaded_document_goes_by_its_name_and_its_hits_can_be_read(connect):
