@@ -76,7 +76,7 @@ def _looks(data: bytes) -> Callable[[str], Look | None]:
         return xls.looks(data)
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        look = (ods if "content.xml" in archive.namelist() else xlsx).looks(archive)
+        look = ods.looks(archive) if "content.xml" in archive.namelist() else xlsx.looks(archive)
     except _DAMAGE:
         return lambda _: None
 
