@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from answerpath.core.errors import InputError, StoreError
 from answerpath.core.records import SourceData
 from answerpath.language.phrases import first_few
-from answerpath.sources.account import describe, link_warnings, needs_linking
+from answerpath.sources.account import describe, is_header, link_warnings, needs_linking
 from answerpath.sources.folders import fingerprint, list_folder
 from answerpath.sources.options import DEFAULTS, ReadOptions
 from answerpath.sources.read import source_key
@@ -145,14 +145,14 @@ class Change:
                 if self._progress:
                     self._progress(source.name, sum(counts))
                 yield item
-            if at and not any(counts) and required:
+            if at and not any(counts) and required and not is_header(source.reading):
                 raise InputError(
                     " ".join(["holds no facts and no text.", *source.warnings]), path=source.name
                 )
 
         facts, documents = counted(source.facts, 0, len), counted(source.documents, 1, lambda _: 1)
         self._writer.put(replace(source, facts=facts, documents=documents))
-        if not any(counts):
+        if not any(counts) and not is_header(source.reading):
             source.warnings.append("holds no facts and no text")
         earlier = self._stored.get(source.key)
         self._facts_changed |= bool(counts[0] or (earlier and earlier.rows))

@@ -30,6 +30,9 @@ REMOTE = "remote"
 IN_DOCUMENT = "document table"
 """In `SourceData.reading`, the shape of a table in a document. Its rows are never linked to other sources."""
 
+POSITION = "position"
+"""The property of an edge that gives its object's place in a list, counted from 1."""
+
 FACT_COLUMNS = {
     "subject": "string",  # an entity's id
     "relation": "string",  # a relation's id

@@ -46,6 +46,10 @@ def read_grids(grids: Iterable[Grid], reading: Reading) -> Iterator[pa.RecordBat
             from answerpath.sources.formats.export import read_exported
 
             yield from read_exported(grid, reading)
+        elif shape.name == "gremlin":
+            from answerpath.sources.formats.graphs.gremlin import read_gremlin
+
+            yield from read_gremlin(grid, reading)
         else:
             from answerpath.sources.formats.graphs.neo4j import read_neo4j
 

@@ -29,6 +29,7 @@ _ENDS = [
     )
     for ends in group.split()
 ]
+_GRAPHS = ("nodes", "relationships", "gremlin")
 _END_NOISE = ("id", "name", "entity", "node")
 _RELATIONS = tuple(
     name.replace("_", " ")
@@ -45,7 +46,7 @@ _DIMENSIONS = frozenset(
 )
 _TEXT_COLUMNS = ("text", "content", "contents", "body", "passage", "page content", "document", "paragraph")
 _ABOUT_TEXT = frozenset(["id", "doc id", "document id", "title", "url", "source"])
-_NEO4J_MARK = re.compile(r":([\w ]+)(?:\(.*\))?(?:{.*})?$")
+_NEO4J_MARK = re.compile(r":([\w ]+)(?:\(.*\))?(?:{.*}|:\w+)?$")
 _PHRASE = re.compile(r"(?:is|has|was)[ _].*|.*[ _](?:of|in|by|to|at|on|for|with)", re.IGNORECASE)
 _LONG_TEXT = 80  # mean characters in a column of documents
 _RELATION_LIKE = re.compile(r"[a-z/:<][^A-Z]*|[a-z]\S*|[A-Z]+(?:_[A-Z]+)+|P\d+")
@@ -58,7 +59,7 @@ _VERB_LIKE = re.compile(
 class Shape:
     """`columns` are subject, relation and object; an edge's two ends; or the documents' text."""
 
-    name: str  # one of options.SHAPES, or export, nodes or relationships
+    name: str  # one of options.SHAPES, of `_GRAPHS`, or export
     columns: tuple[int, ...] = ()
     why: str = "by its header"
 
@@ -79,6 +80,8 @@ def decide(grid: Grid, reading: Reading) -> Shape:
         return Shape("triples" if len(columns) == 3 else "edges", columns, "as asked")
     if options.text_column:
         return Shape("documents", (grid.find(options.text_column, "--text-column", reading),), "as asked")
+    if found and found.name in _GRAPHS and not (options.read_as or options.id_column):
+        return found  # --name-column picks a property of its nodes
     if wanted := _asked(reading):
         return found if found and found.name == wanted else _as_asked(wanted, grid, reading)
     return found or _by_content(grid, reading)
@@ -103,6 +106,10 @@ def _as_asked(wanted: str, grid: Grid, reading: Reading) -> Shape:
 def _by_header(header: list[str], grid: Grid) -> Shape | None:
     if tuple(header[: len(EXPORT_HEADER)]) == EXPORT_HEADER:
         return Shape("export")
+    if not {"~id", "~label", "~from", "~to"}.isdisjoint(map(str.lower, header)):
+        return Shape("gremlin")
+    if {"_id:id", "_labels:label"} <= set(header) or ":LABEL" in header:
+        return Shape("nodes")
     marks = {relation_for(found[1]).upper() for cell in header if (found := _NEO4J_MARK.search(cell))}
     if {"START_ID", "END_ID"} <= marks or {"_start", "_end", "_type"} <= set(header):
         return Shape("relationships")

@@ -62,7 +62,11 @@ class Executor(SetExecutor):
     def frame(self, start: Start, steps: tuple[Step, ...]) -> Frame:
         """The members after these steps, none of which is a table."""
         base = Plan(start, steps[: last_move(steps)])  # whose links outlast any one filter
-        return apply_steps(self.evaluator, self.frame_of(base), steps[len(base.steps) :])
+        frame, listed = self.frame_of(base), self.reached(base.start, base.steps).ranking
+        if listed is not None:
+            rows = self.reached(base.start, base.steps).nodes.searchsorted(listed)
+            frame = replace(frame.take(rows), ranks=np.arange(len(rows)))
+        return apply_steps(self.evaluator, frame, steps[len(base.steps) :])
 
     def frame_of(self, plan: Plan, nodes: Ints | None = None) -> Frame:
         """A row for each member of a plan that ends with a move, or for each of these members of any."""

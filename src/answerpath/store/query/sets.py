@@ -42,6 +42,7 @@ from answerpath.core.plan import (
     Within,
     tally,
 )
+from answerpath.core.records import POSITION
 from answerpath.core.terms import Kind, Term
 from answerpath.language.units import Unit, unit_of_heading
 from answerpath.runtime.budget import check_memory, check_time
@@ -259,7 +260,7 @@ class SetExecutor(ABC):
                 nodes = self._follow(reached.nodes, step)
                 if step.others and isinstance(start, Nodes):
                     nodes = nodes[~locate(self.reached(start, ()).nodes, nodes)[1]]
-                return Reached(nodes)
+                return Reached(nodes, self._as_listed(reached.nodes, step, nodes))
             case OfType(type_id):
                 return reached.keeping(self.classes.are(reached.nodes, type_id))
             case Where():
@@ -270,6 +271,26 @@ class SetExecutor(ABC):
                 nodes = self.positions.shifted(reached.nodes, 1 if to == "next" else -1)
                 return Reached(distinct(nodes[nodes >= 0]))
         raise TypeError(step)
+
+    def _as_listed(self, starts: Ints, step: Follow, nodes: Ints) -> Ints | None:
+        """The members of one thing's list in their order, if each fact that leads to them has a position."""
+        if len(starts) != 1 or len(step.path) != 1 or len(nodes) < 2:
+            return None
+        edge = step.path[0].untyped()
+        if edge.inverse or edge.qualifier or (edge.relation, POSITION) not in self.adjacency.fact_counts:
+            return None
+        members, stated = (
+            walks.hops_from(self.adjacency, starts, one)
+            for one in (edge, Edge(edge.relation, qualifier=POSITION))
+        )
+        positions = dict(
+            zip(stated.rows.tolist(), self.nodes.column(stated.targets, "magnitudes"), strict=True)
+        )
+        places = np.array([positions.get(row, np.nan) for row in members.rows.tolist()])
+        if np.isnan(places).any():
+            return None
+        listed = np.array(list(dict.fromkeys(members.targets[places.argsort(kind="stable")])), nodes.dtype)
+        return listed[locate(nodes, listed)[1]]
 
     def _follow(self, nodes: Ints, step: Follow) -> Ints:
         if is_aimed(step):

@@ -10,6 +10,7 @@ from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import Grid
 
 _PART = re.compile(r"[-_]?part[-_]?\d+$")
+_APOC = re.compile(r"(.*?)\.((?:nodes|relationships)\..*)")
 _NEO4J = re.compile(r":(?:START_)?ID\b")
 _LARGEST = 1 << 16  # bytes
 
@@ -19,7 +20,10 @@ def with_header_file(grid: Grid, path: Path, reading: Reading) -> Grid:
     if reading.options.header_row is not None or _NEO4J.search(",".join(grid.sample[0])):
         return grid
     stem = _PART.sub("", decoding.plain_name(path).stem)
-    for beside in (path.parent / f"{stem}{gap}header.csv" for gap in "_-"):
+    names = [f"{stem}{gap}{word}.csv" for gap in "_-." for word in ("header", "headers")]
+    if apoc := _APOC.fullmatch(stem):
+        names.append(f"{apoc[1]}.header.{apoc[2]}.csv")
+    for beside in (path.parent / name for name in names):
         header = _header(beside, reading)
         if len(header) == len(grid.header) and _NEO4J.search(",".join(header)):
             grid.name, grid.header, grid.named = stem, header, True

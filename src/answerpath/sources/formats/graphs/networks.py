@@ -9,17 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from answerpath.sources.batches import batch
+from answerpath.sources.formats.graphs.nodes import keeping_text, node_facts, would_change
 from answerpath.sources.reading import Reading
-from answerpath.sources.tables.entities import NO_LANGUAGE, RowFacts
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, cell_text, filled, tidy
 from answerpath.sources.tables.triples import qualifiers_of
-from answerpath.sources.vocabulary import NAME_WORDS, relation_for, singular, words
+from answerpath.sources.vocabulary import relation_for, words
 
 _TYPE_WORDS = ("labels", "label v", "type", "node type", "entity type")
 _RELATION_WORDS = "relation,predicate,relationship,label,label e,type,rel,edge type,name,key".split(",")  # noqa: SIM905
 _EDGE_LISTS = ("edges", "links", "relationships")
 _UNNAMED_RELATION = "linked_to"
-_COUNTED = re.compile(r"n?\d+(?:::n\d+)*")  # the ids that every file gives its nodes
+COUNTED = re.compile(r"n?\d+(?:::n\d+)*")  # the ids that every file gives its nodes
 
 
 class NodeRecord(NamedTuple):
@@ -34,48 +34,6 @@ class EdgeRecord(NamedTuple):
     properties: Mapping[Any, object]
     directed: bool = True
     line: int | None = None
-
-
-def node_facts(
-    grid: Grid,
-    rows: Chunk,
-    ids: pa.Array,
-    types: pa.Array,
-    properties: dict[str, pa.Array],
-    reading: Reading,
-    *,
-    key: str | None = None,
-    scope: str = "",
-    numbers: Collection[str] = (),
-) -> Iterator[pa.RecordBatch]:
-    """`key` is the property that holds the id as written, and `scope` what was put before that in `ids`."""
-    written_types = (name for cell in types.unique().to_pylist() for name in cell.split(LIST_MARK))
-    nouns = sorted({singular(words(name)) for name in written_types} - {""})
-    wanted = [reading.options.name_column] if reading.options.name_column else NAME_WORDS
-    naming = [name for word in wanted for name in properties if words(name) == words(word)]
-    naming += [
-        name for name in properties if words(name).removesuffix(" name") in nouns and "name" in words(name)
-    ]
-    part = reading.part(
-        "nodes", grid.locator, type=relation_for(grid.name), id=key, scope=scope, nouns=nouns[:50]
-    )
-    part["name"] = " or ".join(naming) or None
-    writer = RowFacts(grid, rows, ids, part, reading)
-    names = pa.repeat("", len(ids))
-    for name in naming:  # nodes of different types are named by different properties
-        unnamed = pc.equal(names, "")
-        names = pc.if_else(unnamed, properties[name], names)
-        properties[name] = pc.if_else(unnamed, "", properties[name])
-    yield writer.names(names)
-    written = pc.replace_substring(ids, scope, "", max_replacements=1) if scope else ids
-    by_id = pc.and_(pc.equal(names, ""), pc.not_equal(written, ids))
-    yield writer.names(pc.if_else(by_id, written, ""), NO_LANGUAGE)
-    yield writer.types(types)
-    for name, cells in properties.items():
-        if name == key:
-            yield writer.texts(relation_for(name), cells)
-        else:
-            yield from writer.column(relation_for(name), cells, numbers=name in numbers)
 
 
 def _columns(items: Sequence[NodeRecord] | Sequence[EdgeRecord]) -> dict[str, pa.Array]:
@@ -94,13 +52,24 @@ def _take(columns: dict[str, pa.Array], wanted: Sequence[str]) -> pa.Array | Non
 
 
 def read_network(
-    nodes: Sequence[NodeRecord], edges: Sequence[EdgeRecord], reading: Reading
+    nodes: Sequence[NodeRecord],
+    edges: Sequence[EdgeRecord],
+    reading: Reading,
+    strings: Collection[tuple[str, str]] = (),
 ) -> Iterator[pa.RecordBatch]:
-    """An undirected edge is stated both ways."""
+    """An undirected edge is stated both ways. `strings` has each property that is declared one, after "node"
+    or "edge". Some programs declare all to be, so numbers among them are read unless that would respell them.
+    """
     scope = f"{relation_for(reading.stem)}:"
 
+    def of(kind: str, columns: Mapping[str, pa.Array]) -> Reading:
+        declared = (name for name in columns if (kind, name) in strings)
+        return keeping_text(
+            reading, [n for n in declared if would_change(n, columns[n], reading, typed_too=False)]
+        )
+
     def ids(written: Sequence[str]) -> pa.Array:
-        return pa.array([scope + id if _COUNTED.fullmatch(id) else id for id in written], pa.string())
+        return pa.array([scope + id if COUNTED.fullmatch(id) else id for id in written], pa.string())
 
     if nodes:
         columns, own = _columns(nodes), ids([node.id for node in nodes])
@@ -112,7 +81,8 @@ def read_network(
         types = pa.repeat(reading.options.type or "", len(nodes)) if types is None else types
         types = pc.if_else(pc.starts_with(types, ":"), pc.replace_substring(types, ":", LIST_MARK), types)
         grid = Grid(reading.stem, [], iter(()), decimal="point")
-        yield from node_facts(grid, Chunk([own], _lines(nodes)), own, types, columns, reading, scope=scope)
+        rows = Chunk([own], _lines(nodes))
+        yield from node_facts(grid, rows, own, types, columns, of("node", columns), scope=scope)
     back = [e._replace(start=e.end, end=e.start) for e in edges if not e.directed and e.start != e.end]
     edges = [*edges, *back]
     if edges:
@@ -128,7 +98,7 @@ def read_network(
             relation=pc.if_else(pc.equal(relations, ""), _UNNAMED_RELATION, relations),
             object=ids([edge.end for edge in edges]),
             line=_lines(edges),
-            qualifiers=qualifiers_of(properties, reading, "point"),
+            qualifiers=qualifiers_of(properties, of("edge", columns), "point"),
         )
 
 

@@ -15,6 +15,7 @@ from answerpath.core.terms import Kind
 from answerpath.sources import limits
 from answerpath.sources.batches import from_rows, qualifiers_json
 from answerpath.sources.decoding import line_blocks
+from answerpath.sources.formats.graphs.rdf_lists import with_lists_spelt_out
 from answerpath.sources.reading import Reading
 from answerpath.sources.vocabulary import RDF_ROLES
 
@@ -97,7 +98,8 @@ def read_rdf(
     if syntax == "jsonld":
         data = _SCHEMA_ORG.sub(rb'\1{"@vocab": "http://schema.org/", "id": "@id", "type": "@type"}', data)
     quads = ox.parse(data, _SYNTAXES[syntax], base_iri=f"file:///{quote(reading.stem, errors='replace')}")
-    return from_rows(_Converter(reading).rows(_parsed(quads, feed, syntax, reading)))
+    rows = _Converter(reading).rows(_parsed(quads, feed, syntax, reading))
+    return from_rows(with_lists_spelt_out(rows, reading.blank_prefix))
 
 
 def _parsed(
@@ -139,7 +141,7 @@ class _Converter:
             return self._blanks.setdefault(name, f"{self.reading.blank_prefix}{len(self._blanks) + 1}")
         return unquote(name[len(OWN_ID) :]) if name.startswith(OWN_ID) else name
 
-    def rows(self, quads: Iterable[tuple[Any, int | None]]) -> Iterator[tuple[Any, ...]]:
+    def rows(self, quads: Iterable[tuple[Any, int | None]]) -> Iterator[Any]:
         roles = self.reading.roles
         for (start, predicate, end, graph), line in quads:
             locator = graph.value if type(graph) is ox.NamedNode else None
