@@ -100,7 +100,7 @@ def read_header(folder: Path) -> bytes:
 def read_catalog(folder: Path) -> tuple[bytes, Catalog]:
     """The first line and the catalogue. Both are empty where there is no workspace yet."""
     # Listed first: a first write makes the catalogue before any data file.
-    has_data = next((folder / DATA).glob("[0-9a-f]" * 32 + ".*"), None) is not None
+    has_data = not os.path.exists(folder / CATALOG) and any((folder / DATA).glob("[0-9a-f]" * 32 + ".*"))
     try:
         header, _, body = (folder / CATALOG).read_bytes().partition(b"\n")
     except FileNotFoundError:

@@ -1,5 +1,6 @@
 """Clearing what no commit and no reader needs: replaced files, and the debris of failed writes."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -19,19 +20,19 @@ def sweep(folder: Path) -> None:
         _, catalog = read_catalog(folder)
         needed = {file.name for file in catalog.files()} | {source.id for source in catalog.sources}
         readers = set()
-        for path in _our_files(folder / READERS):
+        for path in (folder / READERS / name for name in _our_names(folder / READERS)):
             if path.suffix == ".draft":
                 path.unlink()
             elif not end_lease(path, delete=path.stem != catalog.token):
                 readers.add(path.stem)
                 needed.update(path.read_text(encoding="ascii", errors="replace").split())
         for part in (DATA, INDEX):
-            for path in _our_files(folder / part):
-                if f"{part}/{path.name}" not in needed:
+            for name in _our_names(folder / part):
+                if f"{part}/{name}" not in needed:
                     with suppress(OSError):
-                        path.unlink()
+                        (folder / part / name).unlink()
         clear_stale(folder, needed, readers, superseded=readers <= {catalog.token})
 
 
-def _our_files(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("*") if _OURS.fullmatch(path.name)]
+def _our_names(folder: Path) -> list[str]:
+    return list(filter(_OURS.fullmatch, os.listdir(folder))) if folder.is_dir() else []

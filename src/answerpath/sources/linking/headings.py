@@ -19,7 +19,7 @@ from answerpath.sources.vocabulary import (
 )
 
 _KEPT = 50_000
-_SHORTEST = 3  # letters of an abbreviation that names another table
+_SHORTEST, _LONGEST = 3, 5  # letters of an abbreviation that names another table
 _ABBREVIATED = 12  # letters of a name, from which its first three are taken
 _CONSONANTS = "bcdfghjklmnpqrstvwxyz"
 
@@ -206,7 +206,7 @@ def _is_loosely(heading: str, noun: str) -> bool:
         return last not in _OF_ANYTHING
     shorts = [stem] if key_of(heading) is None else [stem, last]
     return any(
-        len(short) >= _SHORTEST
+        _is_short(short.partition(" ")[0])
         and short not in _WHOLE_NOUNS
         and not read_unit(short)
         and _abbreviates(short, noun)
@@ -227,7 +227,11 @@ def marks_sought(heading: str) -> Iterator[str]:
 def shorts_sought(heading: str) -> list[str]:
     """As `marks_sought`, for abbreviations."""
     parts = _stem(heading).split()
-    return [f"short {word[:_SHORTEST]}" for word in (*parts[:1], *parts[-1:]) if len(word) >= _SHORTEST]
+    return [f"short {word[:_SHORTEST]}" for word in (*parts[:1], *parts[-1:]) if _is_short(word)]
+
+
+def _is_short(word: str) -> bool:
+    return _SHORTEST <= len(word) <= _LONGEST
 
 
 def shorts(title: Title) -> Iterator[str]:
