@@ -22,10 +22,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.data import DATA
+from benchmarks.speed_many_tables import measures
 
 ROOT = Path(__file__).parent.parent
 GRAPH_PARTS = ("add", "walk", "start", "large")
-PARTS = (*GRAPH_PARTS, "batch", "table", "large-table")
+PARTS = (*GRAPH_PARTS, "batch", "table", "large-table", "many-tables")
 ORDERS = 300_000
 GRAPHWALK_EDGES = 300_000
 BATCH_QUESTIONS = 1000
@@ -241,6 +242,11 @@ def main() -> None:
             orders.time_add(args.repeats)
         if "large-table" in args.parts:
             time_large_table(orders, folder / "large-table")
+        if "many-tables" in args.parts:
+            for measure in measures(
+                folder / "many", lambda *it: command(*it).processor_seconds, args.repeats
+            ):
+                compared(*measure)
 
 
 if __name__ == "__main__":

@@ -21,9 +21,9 @@ def _noun(number: int) -> str:
 
 
 def table(number: int) -> tuple[str, list[list[object]]]:
-    """Its name and rows. Every table numbers its rows from 1, and each refers to an earlier one."""
+    """Its name and rows. Every table numbers its rows from 1, and refers to one of the first `MANY`."""
     noun = _noun(number)
-    header = ["id", "name", "city", "amount", f"{_noun(number // 2)}_id" if number else "rank"]
+    header = ["id", "name", "city", "amount", f"{_noun(number // 2 % MANY)}_id" if number else "rank"]
     rows = [
         [
             row,
@@ -55,16 +55,18 @@ def write_database(path: Path, numbers: range) -> Path:
     return path
 
 
-def measures(
-    folder: Path, seconds: Timer, repeats: int, scale: float = 1
-) -> Iterator[tuple[str, float, str, float]]:
+def measures(folder: Path, seconds: Timer, repeats: int) -> Iterator[tuple[str, float, str, float]]:
     """Each measure with its time, then what it is set beside with that one's time."""
     folder.mkdir()
-    few, many, most = (max(1, round(count * scale)) for count in (FEW, MANY, MOST))
-    [one] = write_files(folder / "one", range(most, most + 1)).iterdir()
+    [one] = write_files(folder / "one", range(MOST, MOST + 1)).iterdir()
 
     def add(path: Path, workspace: str) -> float:
         return seconds("add", path, "--db", folder / f"{workspace}.workspace")
+
+    def tenfold(write: Callable[[Path, range], Path], name: str) -> tuple[float, str, float]:
+        small, large = (write(folder / f"{name}-{count}", range(count)) for count in (FEW, MANY))
+        first = statistics.median(add(small, f"{name}-few-{turn}") for turn in range(repeats))
+        return add(large, name), f"{FEW} of them", first
 
     def one_more(workspace: str) -> tuple[float, str, float]:
         turns = []
@@ -74,11 +76,9 @@ def measures(
         beside, alone = map(statistics.median, zip(*turns, strict=True))
         return beside, "adding it alone", alone
 
-    for form, write in (("files", write_files), ("tables in one SQLite file", write_database)):
-        name = write.__name__
-        small, large = (write(folder / f"{name}-{count}", range(count)) for count in (few, many))
-        first = statistics.median(add(small, f"{name}-few-{turn}") for turn in range(repeats))
-        yield f"`add` of {many:,} small {form}", add(large, name), f"{few:,}", first
-        if write is write_files:
-            add(write(folder / "rest", range(many, most)), name)
-        yield f"Adding one small table to {most if write is write_files else many:,} {form}", *one_more(name)
+    add(one, "warm")  # compiles the modules
+    yield f"`add` of {MANY:,} small tables, processor time", *tenfold(write_files, "files")
+    add(write_files(folder / "rest", range(MANY, MOST)), "files")
+    yield f"Adding one small table to {MOST:,}, processor time", *one_more("files")
+    yield f"`add` of {MANY:,} small tables in one SQLite file", *tenfold(write_database, "database")
+    yield "Adding one small table to those", *one_more("database")

@@ -83,7 +83,7 @@ def test_a_table_may_refer_to_itself(ws, write, answers):
 
 
 def test_a_table_that_joins_two_others_is_their_edges(ws, write, answers):
-    ws.add(write("roles.csv", "film_id,actor_id,part\n1,2,Hanna\n1,1,McCauley\n"))
+    ws.add(write("roles.csv", "film_id,actor_id,part\n1,2.0,Hanna\n1,1,McCauley\n"))
     ws.add(write("films.csv", "id,title\n1,Heat\n"), write("actors.csv", "id,name\n1,De Niro\n2,Pacino\n"))
     assert answers('from("Heat") | follow(roles)') == ["De Niro", "Pacino"]
     assert answers('from("Heat") | follow(roles@part, to("Pacino"))') == ["Hanna"]

@@ -1,5 +1,6 @@
 """Links between sources: a cell that holds another table's key, or an entity's name, becomes that entity."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from answerpath.sources.account import JOINS
@@ -10,6 +11,8 @@ from answerpath.sources.linking.resolving import Resolver
 from answerpath.sources.linking.sketches import NODE_NOUNS
 from answerpath.sources.linking.targets import Column, Target
 from answerpath.sources.vocabulary import key_stem
+
+_WHOLE = re.compile(r"^(\d+)\.0$")  # a data frame with a gap writes its keys as decimals
 
 
 class Linker:
@@ -75,17 +78,19 @@ class Linker:
         """The bare names and numbers in triples and edge lists, where they stand for rows."""
         shared = None
         for side, end in graph.columns.items():
-            raw = {cell.removeprefix(f"{key_stem(end.heading)}:"): cell for cell in end.cells()}
-            column = Column.of(end.heading, {cell: not cell.isdigit() for cell in raw})
+            scope = f"{key_stem(end.heading)}:"
+            keys = {cell: _WHOLE.sub(r"\1", cell.removeprefix(scope)) for cell in end.cells()}
+            column = Column.of(end.heading, {key: not key.isdigit() for key in keys.values()})
             chooser = self._resolver.chooser(graph, column, tables)
             targets = self._resolver.asked(graph, column, tables) or (chooser.called() if column else None)
             if targets is None and graph.part.get("why") == JOINS and not column.words:
                 targets = chooser.by_numbers() or chooser.unmatched()
             if targets is None:
                 shared = self._bare_ends(graph, tables) if shared is None else shared
-                ids = {cell: shared[cell] for cell in raw.values() if cell in shared}
+                ids = {cell: shared[cell] for cell in keys if cell in shared}
             else:
-                ids = {raw[cell]: id for cell, id in self._resolver.resolve(graph, column, targets).items()}
+                found = self._resolver.resolve(graph, column, targets)
+                ids = {cell: found[key] for cell, key in keys.items() if key in found}
             ids = {cell: id for cell, id in ids.items() if cell != id}
             graph.renamed.update(ids)
             self._resolver.changes[graph.source].ids[graph.part["locator"], side, None] = ids

@@ -73,7 +73,7 @@ class Neighbours:
         ):
             pairs.append((these[:, None] << 32 | those).ravel())
         every = _distinct(np.concatenate(pairs))
-        return every[_high(every) != _low(every)]
+        return every.compress(_high(every) != _low(every))
 
     def _disputed(self, lists: Sequence[np.ndarray]) -> set[int]:
         """The tables that share ids with a crowd, which does not agree on what most of them are called."""
@@ -115,12 +115,12 @@ def _closure(start: set[int], origins: np.ndarray, ends: np.ndarray) -> set[int]
 
 def _distinct(numbers: np.ndarray) -> np.ndarray:
     numbers = np.sort(numbers)
-    return numbers[np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)]]
+    return numbers.compress(np.append(True, numbers[1:] != numbers[:-1])[: len(numbers)])
 
 
 def _high(pairs: np.ndarray) -> np.ndarray:
-    return (pairs >> pairs.dtype.type(32)).astype(np.int64)
+    return np.asarray(pairs >> pairs.dtype.type(32), np.int64)
 
 
 def _low(pairs: np.ndarray) -> np.ndarray:
-    return (pairs & pairs.dtype.type(0xFFFFFFFF)).astype(np.int64)
+    return np.asarray(pairs & pairs.dtype.type(0xFFFFFFFF), np.int64)

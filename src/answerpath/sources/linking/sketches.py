@@ -65,8 +65,9 @@ def sketch_of(target: Target, asked: Mapping[str, str]) -> Sketch:
     if key := target.part.get("id") if not target.in_database else None:
         (sought if target.has_labels else own).extend([*marks_sought(key), *shorts_sought(key)])
         cells.append(_largest(target.key_texts, _PROBES))
-    wants, needs = _hashes(target, sought, cells), _hashes(target, own, needed)
-    return Sketch(_hashes(target, offered, offers), wants, needs, claims)
+    sides = ((offered, offers), (sought, cells), (own, needed))
+    found, wanted, settled = (_hashes(target, words, texts) for words, texts in sides)
+    return Sketch(found, wanted, settled, claims)
 
 
 def sketch_of_large_graph(shape: str) -> Sketch:
