@@ -261,3 +261,26 @@ def test_a_workspace_of_format_1_still_opens(tmp_path):
     assert snapshot.state("note") == b"kept"
     put_version(store, 1)
     assert (version(store), store.snapshot().facts) == (1, 5)
+
+
+def test_reading_a_workspace_of_format_1_changes_nothing(tmp_path, monkeypatch):
+    """So it opens as quickly where it is read-only, and the release that made it can go on using it."""
+    folder = shutil.copytree(HERE / "format_1", tmp_path / "db")
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    monkeypatch.delattr("answerpath.store.snapshot.update_index")
+    graph = Store(folder).snapshot().graph()
+    assert answers(graph, chain("k2", "burns")) == ["gas"]
+    assert [match.name for match in graph.lookup(["kiln tow"], "near")[0]] == ["Kiln Two"]
+    assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
+
+
+def test_a_kill_in_the_first_write_to_format_1_leaves_one_format_or_the_other_whole(tmp_path):
+    """A version that reads only format 1 refuses the workspace from the moment that it has newer files."""
+    moments = int(finish(start("die_at_each_moment", HERE / "format_1", tmp_path)))
+    states = set()
+    for folder in (tmp_path / str(moment) for moment in range(moments + 1)):
+        store = Store(folder)
+        read_everything(store.snapshot())
+        assert answers(store.snapshot().graph(), chain("k2", "burns")) == ["gas"]
+        states.add((json.loads(catalog.read_header(folder))["format"], version(store)))
+    assert states == {(1, None), (2, 2)}

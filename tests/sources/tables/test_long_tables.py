@@ -4,6 +4,7 @@ import pytest
 
 from answerpath import Workspace
 from answerpath.core.records import FACT_COLUMNS
+from answerpath.interfaces.cli.output import terminal
 from answerpath.runtime.progress import watching
 from answerpath.sources.tables import coded_cells, entities
 from answerpath.store import Store
@@ -94,3 +95,16 @@ def test_a_long_table_is_small_cites_its_lines_and_shows_progress(tmp_path, ws):
     cells = path.read_text().splitlines()[12_345].split(",")
     answer = ws.query(f'from("{cells[0]}") | follow(product)')
     assert (answer.answers, answer.evidence[0].facts[0].line) == ([cells[2]], 12_346)
+
+
+def test_the_command_shows_each_stage_of_a_long_import(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setattr(terminal, "_LOG_SECONDS", 0)
+    paths = [write(name, FILES[name]) for name in ("loans.csv", "members.csv")]
+    shown = cli("add", *paths, "--db", tmp_path / "db").err
+    for stage in (
+        "reading the rows of loans: 6",
+        "reading loans.csv: ",
+        "linking loans.csv: ",
+        "indexing facts: ",
+    ):
+        assert stage in shown

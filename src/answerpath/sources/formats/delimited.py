@@ -289,9 +289,7 @@ def _parse_regular(line: int, block: bytes, delimiter: str, width: int) -> Chunk
 def _quotes_are_plain(content: np.ndarray, ends: np.ndarray, delimiter: str) -> bool:
     """A quick test: every quote opens a cell, closes it on the same line, or is doubled inside it."""
     quotes = np.flatnonzero(content == ord('"'))
-    if not delimiter.isascii() or len(quotes) % 2:
-        return False
-    if (ends[ends.searchsorted(quotes[::2])] < quotes[1::2]).any():
+    if not delimiter.isascii() or (quotes.searchsorted(ends) & 1).any():
         return False
     beside = np.concatenate([content[quotes[::2] - 1], content[quotes[1::2] + 1]])
     return bool(((beside == ord(delimiter)) | (beside == ord("\n")) | (beside == ord('"'))).all())

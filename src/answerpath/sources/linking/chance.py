@@ -4,8 +4,6 @@ import math
 from collections.abc import Collection
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from answerpath.sources.linking.headings import has_own_codes, is_prose, is_trait
 from answerpath.sources.linking.targets import Column, Target
@@ -27,10 +25,10 @@ def covers(table: Target, column: Column, *, by_name: bool = False) -> bool:
 
 def numbers_agree(table: Target, column: Column) -> bool:
     """Keys that count upwards hold any number near them, wherever they start. Scattered ones do not."""
-    found, keys = len(column.numbers & table.key_texts), table.key_texts.array
-    keys = keys.filter(pc.match_substring_regex(keys, rf"^[0-9]{{1,{_LONGEST_NUMBER}}}$"))
-    gaps = np.diff(np.unique(keys.cast(pa.int64()).to_numpy()))
-    if found < _FEWEST or not len(gaps) or are_years(column):
+    gaps = table.key_texts.gaps
+    if not len(gaps) or 2 * np.count_nonzero(gaps == 1) > len(gaps):
+        return False
+    if (found := len(column.numbers & table.key_texts)) < _FEWEST or are_years(column):
         return False
     step = int(np.gcd.reduce(gaps))  # 10, 20, 40 leave out one, and not twenty-seven
     unit = 5 if np.mean(gaps % 5 == 0) >= MOST else 1  # people choose round numbers

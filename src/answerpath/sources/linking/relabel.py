@@ -26,6 +26,7 @@ from answerpath.core.columns import (
 )
 from answerpath.core.records import Role, SourceData
 from answerpath.core.terms import Kind
+from answerpath.runtime.progress import report
 from answerpath.sources.batches import batch, flags
 from answerpath.sources.vocabulary import NAME
 
@@ -89,7 +90,9 @@ def _changed(source: SourceData, changes: Changes) -> Iterator[pa.RecordBatch]:
         if ids
     }
     renamed: dict[Hashable, tuple[pa.Array, pa.Array]] = {}
+    done = 0
     for facts in map(as_read, coded_batches(source.facts)):
+        report(f"linking {source.name}", done := done + len(facts))
         if _is_one_column(facts):
             yield _changed_column(facts, tables, renamed)
             continue

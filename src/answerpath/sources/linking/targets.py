@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,6 +21,7 @@ from answerpath.sources.vocabulary import singular, words
 TABLES = ("table", "rows", "nodes")
 GRAPHS = ("triples", "edges", "rdf", "export")
 _FEW = 20_000  # texts that are quicker to compare as Python's than as Arrow's
+_DIGITS = 18  # in 64 bits
 _NONE = pa.array([], pa.string())
 
 
@@ -63,6 +65,13 @@ class Texts:
         if not len(possible := few.array.filter((lengths >= shortest) & (lengths <= longest))):
             return frozenset()
         return frozenset(many.array.filter(pc.is_in(many.array, possible)).to_pylist())
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """From each of the whole numbers among them to the next."""
+        whole = pc.and_(pc.ascii_is_decimal(self.array), pc.less_equal(pc.binary_length(self.array), _DIGITS))
+        gaps = np.diff(np.sort(self.array.filter(whole).cast(pa.int64()).to_numpy()))
+        return gaps[gaps > 0]
 
     @cached_property
     def _lengths(self) -> tuple[int, int]:

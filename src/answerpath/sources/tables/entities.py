@@ -16,7 +16,6 @@ from answerpath.core import columns
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
 from answerpath.language.units import read_unit, unit_of_heading
-from answerpath.runtime.progress import report
 from answerpath.sources.account import JOINS
 from answerpath.sources.batches import batch, flags, qualifiers_json
 from answerpath.sources.reading import Reading
@@ -73,7 +72,6 @@ def read_table(grid: Grid, why: str, reading: Reading) -> Iterator[pa.RecordBatc
         yield writer.texts(part["key"], codes)
     spent = {identity.id, *(identity.name if len(identity.name) == 1 else ())}
     for at, relation in enumerate(_relations(grid)):
-        report(f"reading the columns of {reading.name}", at, len(grid.header))
         if at not in spent:
             yield from writer.column(relation, rows.columns[at])
 

@@ -122,7 +122,7 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
 
 def _distinct_share(cells: pa.Array) -> float:
     used = filled(cells)
-    return len(unique(cells if used.all() else cells.filter(used))) / max(np.count_nonzero(used), 1)
+    return len(unique(cells if used.all() else cells.filter(used))) / max(int(used.sum()), 1)
 
 
 def _holds_names(grid: Grid, column: int) -> bool:

@@ -141,7 +141,7 @@ def _serial_names(
         names = {NameOrigin.KEY: key[2:].decode()} if len(key) <= LONGEST_VALUE_BYTES + 2 else {}
     for origin, name in names.items():
         chosen = used[index] if origin == NameOrigin.KEY else used[index] & ~always_labelled[index]
-        yield name, serial.numbers[chosen], serial.nodes[chosen], repeated(origin, np.count_nonzero(chosen))
+        yield name, serial.numbers[chosen], serial.nodes[chosen], repeated(origin, int(chosen.sum()))
 
 
 def _write_serial(
@@ -256,8 +256,8 @@ def _own_names(keys: pa.Array, kinds: Ints, used: Flags, always_labelled: Flags)
             for origin, name in names.items():
                 derived[origin][node] = name.encode()
         yield piece(nodes[bare], NameOrigin.KEY, ids.take(to_arrow(np.flatnonzero(bare))))
-        for naming, names in derived.items():
-            yield piece(np.array(list(names), np.int32), naming, binary_array(list(names.values())))
+        for naming, by_node in derived.items():
+            yield piece(np.array(list(by_node), np.int32), naming, binary_array(list(by_node.values())))
 
 
 def _write_tables(out: ArrayWriter, texts: pa.Array) -> None:

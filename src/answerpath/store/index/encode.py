@@ -61,7 +61,8 @@ class Facts:
         """How many of these facts come before each row."""
         if self.rows is not None:
             return self.rows.searchsorted(rows)
-        return np.clip(rows - self.start, 0, len(self))
+        counts: Ints = np.clip(rows - self.start, 0, len(self))
+        return counts
 
 
 @dataclass

@@ -63,7 +63,8 @@ class FoldedNames:
 
     def letter_sets(self) -> Ints:
         """A bit for each letter that a name holds. One slip changes at most two bits."""
-        return np.bitwise_or.reduceat(np.uint64(1) << (self.letters % 61).astype(np.uint64), self.starts)
+        bits = self.letters - self.letters // 61 * 61  # `%` takes several times as long
+        return np.bitwise_or.reduceat(np.uint64(1) << bits.astype(np.uint64), self.starts)
 
 
 def third_salt(lengths: Ints, thirds: Ints | int) -> Ints:

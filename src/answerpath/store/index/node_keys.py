@@ -87,7 +87,7 @@ def as_grid(keys: pa.Array) -> Ints:
 def numbers_in(digits: Ints) -> Ints:
     """The number that each row of digits spells."""
     width = digits.shape[1]
-    numbers = np.zeros(len(digits), np.int32 if width < 9 else np.int64)
+    numbers: Ints = np.zeros(len(digits), np.int32 if width < 9 else np.int64)
     for place in range(width):
         numbers *= 10
         numbers += digits[:, place]

@@ -64,6 +64,7 @@ class Segment:
         self._blocks = [
             Block.of(it, arrays) for it in details.get("blocks", [{"start": 0, "loose": (0, rows)}])
         ]
+        self.fields = {name for block in self._blocks for name in block.fields}
         self._block_starts = [block.start for block in self._blocks]
         self.ways = [Way(way, arrays) for way in details.get("ways", ())]
         self.serials: list[Serial] = []
@@ -92,10 +93,9 @@ class Segment:
         return node
 
     def field(self, name: str, rows: Ints) -> Ints:
-        """The `subject`, `object` or `variant` of each row."""
-        first = self._blocks[0]
-        if len(self._blocks) == 1 and name in first.fields:
-            return first.fields[name].take(rows)
+        """The `subject`, `object` or `variant` of each row. It must be among `fields`."""
+        if len(self._blocks) == 1:
+            return self._blocks[0].fields[name].take(rows)
         values = np.zeros(len(rows), np.uint32 if name == "variant" else np.int32)
         owners = np.searchsorted(self._block_starts, rows, "right") - 1
         for owner in np.bincount(owners).nonzero()[0].tolist():

@@ -56,7 +56,8 @@ class Serial:
 
     def _ranked(self, members: Ints) -> Iterator[int]:
         ranked = best_first(members, self.nodes.take(members), self.origins.take(members), self._degrees)
-        return iter((ranked + self.first_entry).tolist())
+        entries: list[int] = (ranked + self.first_entry).tolist()
+        return iter(entries)
 
     def _all(self) -> Iterator[int]:
         yield from (self._best.whole() + self.first_entry).tolist()
@@ -96,7 +97,7 @@ def _within(text: str, slips: int, width: int) -> set[str]:
     if not slips:
         return found
     cuts = [(text[:at], text[at:]) for at in range(len(text) + 1)]
-    edits = set()
+    edits: set[str] = set()
     if abs(len(text) - width) < slips:
         edits.update(left + digit + right[1:] for left, right in cuts[:-1] for digit in digits)
         edits.update(left + right[1] + right[0] + right[2:] for left, right in cuts[:-2])

@@ -127,7 +127,7 @@ class Adjacency:
     def row_column(self, rows: Ints, name: str) -> Ints:
         """The `subject`, `object` or `variant` of each row."""
         column = np.zeros(len(rows), np.uint32 if name == "variant" else np.int32)
-        for segment in self.segments:
+        for segment in (segment for segment in self.segments if name in segment.fields):
             inside = (rows >= segment.row_start) & (rows < segment.row_end)
             values = segment.field(name, rows[inside] - segment.row_start)
             column[inside] = values if name == "variant" else segment.shared_nodes(values)

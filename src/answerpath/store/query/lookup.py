@@ -109,7 +109,7 @@ def _with_serials(
                 found = serial.near(name, _slips(name))
             else:
                 entries = serial.exact(name) if how == "exact" else serial.part(name)
-                found = entries and ((0, entry) for entry in entries)
+                found = None if entries is None else ((0, entry) for entry in entries)
             if found:
                 streams.setdefault(name, []).append(found)
     for name, plain in proposals:

@@ -97,12 +97,16 @@ class Window:
         starts = arrays["way_starts"].take(own)
         more = arrays["way_starts"].take(own + 1) - starts
         ways = arrays["node_ways"].take(spans(starts, more))
-        members = np.concatenate([positions.repeat(lengths), positions.repeat(more)])
-        numbers = np.concatenate([numbers, self._way_numbers.take(ways)])
-        if not (doubtful := self._has_several_tracks.take(numbers)).any():
+        members, in_columns = positions.repeat(more), self._way_numbers.take(ways)
+        if len(numbers):
+            members, numbers = np.append(positions.repeat(lengths), members), np.append(numbers, in_columns)
+        else:
+            numbers = in_columns
+        several = self._has_several_tracks
+        if not several.any() or not (twice := several.take(numbers)).any():
             return members, numbers
-        packed = distinct(pack(members[doubtful], numbers[doubtful]))
-        return np.append(members[~doubtful], high(packed)), np.append(numbers[~doubtful], low(packed))
+        packed = distinct(pack(members[twice], numbers[twice]))
+        return np.append(members[~twice], high(packed)), np.append(numbers[~twice], low(packed))
 
     @cached_property
     def _way_numbers(self) -> Ints:
