@@ -139,6 +139,11 @@ def test_what_the_columns_of_a_table_share_is_written_once(tmp_path):
     assert [batch["subject"].dictionary for batch in fact_file.read_batches(tmp_path / "facts")] == [ids] * 8
 
 
+def test_an_array_of_empty_strings_has_an_address_too():
+    empty = pa.repeat("", 3)
+    assert len({columns.address(empty), columns.address(empty[:]), columns.address(empty[1:])}) == 2
+
+
 def test_dates_are_measured_in_bulk_as_they_are_one_by_one(tmp_path):
     keys = ["1995-12-15", "0001-01-01", "2024-02-29T23:59:58", "1995", "1995-12", "2024-02-29T23:59:58+09:00"]
     keys += ["-044-03-15", "1995-12-15T20:30", "12345-1-1x"]

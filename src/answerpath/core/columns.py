@@ -92,4 +92,4 @@ def plain_batch(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 def address(array: pa.Array) -> Hashable:
     """Equal for arrays that are the same memory, for as long as one of them is kept."""
-    return array.type, array.offset, len(array), *(buffer and buffer.address for buffer in array.buffers())
+    return array.type, array.offset, len(array), *(part.address if part else 0 for part in array.buffers())
