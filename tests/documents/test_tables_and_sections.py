@@ -104,3 +104,12 @@ def test_a_model_is_asked_to_read_a_document_with_tables_and_not_to_plan_over_th
     stub.script('Answer: rye\nEvidence:\n- [1] "Mill Oru grinds rye"')
     answer = notes.ask("What is the staple of Mill Oru's trade with Tarn?", model="openai:m")
     assert (answer.strategy, answer.usage.model_calls) == ("hybrid", 1)
+
+
+def test_the_name_of_its_file_answers_no_question_about_a_row(library):
+    courses = (
+        "# Courses\n\n| Course | Weeks | Fee |\n|---|---|---|\n| Pottery | 8 | 140 |\n| Welding | 20 | 620 |"
+    )
+    school = library({"school.md": courses})
+    assert "school.md" not in school.ask("What must Pottery students bring?").answers
+    assert school.ask("Which document is Pottery in?").answers == ["school.md"]

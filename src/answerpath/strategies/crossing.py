@@ -260,7 +260,7 @@ class TablesOrText:
         if planned.status == "ambiguous":
             is_ours = self._are_rows(Term(candidate.id) for candidate in planned.candidates)
             return planned if is_ours and (row or other.status == "no_answer") else other
-        if not self._plans_over_tables(planned):
+        if not self._plans_over_tables(planned) or _only_names_file(planned):
             return other
         if reason := _fault_of_sum(planned):
             refusal = Answer(question=planned.question, status="no_answer", reason=reason)
@@ -279,6 +279,9 @@ class TablesOrText:
         if row is None:
             return other if _prose_says_more(planned, other) else planned
         if self._states_total(row, planned):
+            return other
+        is_surer = other.confidence > max(_SURE, planned.confidence) and not _TOTAL.search(row.quote)
+        if is_surer and _passed_over(planned) and len(other.answers) == len(planned.answers):
             return other
         return planned if planned.confidence >= min(_LIKELY, other.confidence) else other
 
@@ -313,6 +316,15 @@ class TablesOrText:
             return False
         known = [label, row.locator or "", *(h for part in self._parts[row.source] for h in part["headings"])]
         return set(terms(label)) <= set(terms(planned.question)) <= set(terms(" ".join(known)))
+
+
+def _only_names_file(planned: Answer) -> bool:
+    """The column that holds a row's file fits any question that no other column does."""
+    facts = (fact for entry in planned.evidence for fact in entry.facts)
+    files = {
+        fact.object for fact in facts if fact.relation == "document" and fact.source.endswith(fact.object)
+    }
+    return not (files.isdisjoint(planned.answers) or re.search(r"(?i)\b(?:document|file)", planned.question))
 
 
 def _fault_of_sum(planned: Answer) -> str:
