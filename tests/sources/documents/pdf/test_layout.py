@@ -177,3 +177,32 @@ def test_what_lines_up_but_is_no_table_is_read_across(table):
     document, tables = content(drawn(lambda c: rows(c, table)))
     assert tables == []
     assert list(map(flat, filter(None, document.text.splitlines()))) == [" ".join(row) for row in table]
+
+
+def test_the_stretched_spaces_of_a_narrow_column_are_no_table():
+    wrapped = ["Harbour dues fall", "yearly upon every", "vessel which moors", "within these walls."]
+
+    def draw(canvas):
+        for at, line in enumerate(wrapped):
+            canvas.drawString(72, 700 - 12 * at, line, wordSpace=(110 - canvas.stringWidth(line)) / 2)
+
+    document, tables = content(drawn(draw))
+    assert (document.text, tables) == (" ".join(wrapped), [])
+
+
+def test_a_heading_whose_letters_are_spaced_out_is_words():
+    def draw(canvas):
+        for at, letter in enumerate("WIDE BERTH"):
+            canvas.setFont("Courier", 10)
+            canvas.drawString(72 + 8.5 * at, 700, letter)
+
+    assert text_of(draw) == "WIDE BERTH"
+
+
+def test_text_that_never_ends_a_sentence_is_still_cited_by_its_pages():
+    def endless(word):
+        return lambda c: lines(c, [f"and so the {word} went on with more to come"] * 40)
+
+    found = sections(content(drawn(*map(endless, ["tide", "wind", "rain"]))).document)
+    assert [at for at, _ in found] == ["page 1", "pages 1-2", "page 2", "pages 2-3", "page 3"]
+    assert " ".join(text for _, text in found).count("went on with more to come") == 120

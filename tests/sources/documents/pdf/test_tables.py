@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -276,3 +278,60 @@ def test_a_sheet_with_no_rules_whose_numbers_touch_the_next_column():
             ["A-5", "45", "North", "8"],
         ]
     ]
+
+
+def test_a_skewed_scan_as_tesseract_recognises_it():
+    document, (table,) = content((SAMPLES / "scan-tesseract.pdf").read_bytes())
+    assert table.rows == [["Part", "Cost"], ["Axle", "900"], ["Paddles", "350"], ["Sluice", "120"]]
+    assert "In week 5 the miller dressed the stones and swept the loft before the carts" in document.text
+
+
+@pytest.mark.parametrize("repeated", [0, 1])
+def test_a_row_that_the_page_cuts_is_one_row(repeated):
+    header, first = ["Boat", "Remark", "Fee"], ["Tern", "Paid in cash", "40"]
+    pages = (
+        lambda c: rows(c, [header, first, ["Gull", "Laid up for the", "55"]], y=110),
+        lambda c: rows(c, [*[header] * repeated, ["", "winter in the"], ["", "yard"], ["Skua", "Sold", "7"]]),
+    )
+    ((*_, gull, skua),) = ([row for row in table if row != header] for table in cells(drawn(*pages)))
+    assert (gull, skua) == (["Gull", "Laid up for the winter in the yard", "55"], ["Skua", "Sold", "7"])
+
+
+def test_a_table_whose_next_page_does_not_fit_is_not_totalled_in_part():
+    pages = lambda c: rows(c, BOATS[:3], y=110), lambda c: rows(c, [BOATS[1]] * 2, xs=(72, 140, 250, 280))
+    assert ["go on" in table.doubt for table in content(drawn(*pages)).tables] == [True]
+    assert cells(drawn(*pages)) == []
+
+
+def test_the_same_rows_under_the_same_header_on_the_next_page_are_another_table():
+    later = [BOATS[0], *([name, "Tarn", "5", "6"] for name, *_ in BOATS[1:])]
+    assert cells(drawn(lambda c: rows(c, BOATS, y=200), lambda c: rows(c, later))) == [BOATS, later]
+
+
+def test_a_heading_with_a_rule_of_its_own_stands_over_the_columns_of_that_rule():
+    def draw(canvas):
+        rows(canvas, [["Boat", "Hull", "Mast", "Fee"], ["Tern", "12", "15", "40"], ["Gull", "9", "11", "55"]])
+        canvas.drawString(240, 716, "Length")
+        canvas.line(188, 712, 340, 712)
+
+    assert cells(drawn(draw))[0][:2] == [["", "Length", "Length", ""], ["Boat", "Hull", "Mast", "Fee"]]
+
+
+def test_the_library_for_tables_is_not_loaded_for_prose(tmp_path):
+    path = tmp_path / "note.pdf"
+    path.write_bytes(flowed(prose("The ferry leaves at <u>noon</u>.")))
+    script = (
+        "import sys; from answerpath.sources.documents.pdf import read_pdf\n"
+        "for path in sys.argv[1:]:\n"
+        "    read_pdf(open(path, 'rb').read(), path, []); print('pdfplumber' in sys.modules)"
+    )
+    command = [sys.executable, "-c", script, path, SAMPLES / "report-libreoffice.pdf"]
+    assert subprocess.check_output(command, text=True).split() == ["False", "True"]
+
+
+def test_a_cell_cites_its_page_and_row(tmp_path):
+    workspace = Workspace(tmp_path / "db")
+    workspace.add(SAMPLES / "stock-libreoffice.pdf")
+    answer = workspace.query('from("F14") | follow(kilos)')
+    (fact,) = answer.evidence[0].facts
+    assert (answer.answers, fact.locator) == (["154"], "page 3, table 1, row 15")

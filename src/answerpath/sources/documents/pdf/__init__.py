@@ -21,9 +21,10 @@ from answerpath.sources.documents.pdf.layout.paragraphs import paragraphs_of
 from answerpath.sources.documents.pdf.layout.writing import Block, write
 from answerpath.sources.documents.pdf.lines import Line
 from answerpath.sources.documents.pdf.pages import Page, read_page
-from answerpath.sources.documents.pdf.tables.aligned import is_table, with_aligned
+from answerpath.sources.documents.pdf.tables.aligned import with_aligned
 from answerpath.sources.documents.pdf.tables.continued import Region, join_tables
 from answerpath.sources.documents.pdf.tables.grid import Grid
+from answerpath.sources.documents.pdf.tables.lookalikes import is_table
 from answerpath.sources.documents.pdf.tables.rows import as_read
 from answerpath.sources.documents.tables import Content
 

@@ -9,9 +9,10 @@ from statistics import median
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from answerpath.sources.documents.pdf.fragments import fragments_of
 from answerpath.sources.documents.pdf.geometry import Bands, Box
 from answerpath.sources.documents.pdf.layout.fields import with_fields
-from answerpath.sources.documents.pdf.lines import Fragment, Line, fragments_of, lines_of
+from answerpath.sources.documents.pdf.lines import Fragment, Line, lines_of
 from answerpath.sources.documents.pdf.page.annotations import Field, read_annotations
 from answerpath.sources.documents.pdf.page.drawing import Drawing, read_drawing
 from answerpath.sources.documents.pdf.page.frame import page_matrix, text_rotation
@@ -46,8 +47,8 @@ def read_page(pdf: pdfium.PdfDocument, index: int) -> Page:
             layer = stack.enter_context(closing(page.get_textpage()))
         matrix = page_matrix(page)
         found = Page(index + 1, page.get_height())
-        text = TextLayer(layer, matrix)
         drawing, marks = read_drawing(page, matrix), read_annotations(page, matrix)
+        text = TextLayer(layer, matrix, drawing.objects)
         has_picture = any(fill.picture for fill in drawing.fills)
         if len(text.text.strip()) <= _STAMP and has_picture and not any(one.value for one in marks.fields):
             found.is_scan = True
@@ -86,7 +87,7 @@ def _lay_out(
         tables, words = tables + tagged, [word for word in words if word not in taken]
     turned = [*watermark, *(word for word in words if word.style.angle)]
     found.apart = [fragment.text for fragment in fragments_of(turned, text)]
-    fragments = fragments_of([word for word in words if not word.style.angle], text, drawing.vertical)
+    fragments = fragments_of([word for word in words if not word.style.angle], text, Bands(drawing.vertical))
     found.lines = lines_of([*with_fields(fragments, fields), *tables])
 
 

@@ -18,6 +18,7 @@ _OPEN_END = re.compile(
     r"that|which|as|than|into|its|their|within|after|before|until|under|over|per|shall|will|must|not))$"
 )
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Thai, Chinese and Japanese
+_NO_SPACE_AFTER = re.compile(r"(?:\w(?:[–—/]|--)|://|\bwww\.)$")
 _UNCASED = re.compile("[\u0590-\u1cff\u3000-\ud7ff]")
 _WORDS_IN_LINE = 3.2
 _FLOWING = 0.3  # the share of a column's lines that must plainly go on in the next
@@ -58,7 +59,7 @@ def joint(line: str, following: str) -> tuple[str, str]:
     if line[-1:] in ("-", "‐") and line[-2:-1].isalnum():
         return line[:-1], BROKEN
     unspaced = _UNSPACED.match(line[-1:]) and _UNSPACED.match(following)
-    return line, "" if unspaced or (line[-1:] in ("–", "—", "/") and line[-2:-1].isalnum()) else " "
+    return line, "" if unspaced or _NO_SPACE_AFTER.search(line[-8:]) else " "
 
 
 def unwrapped(lines: Iterable[str]) -> str:

@@ -53,12 +53,12 @@ class Hyphens:
 
     def _known(self, start: str, end: str) -> str | None:
         """What stands between the parts, if their form or the rest of the document shows it."""
-        first, second = start.lower(), end.lower()
+        first, second = _parts(start, end)
+        if f"{start}-{end}".lower() in self._words:
+            return "" if (start + end).lower() in self._words else "-"
         if first + second in self._words:
             return ""
-        if f"{first}-{second}" in self._words or not start[-1:].isalpha() or not end[:1].isalpha():
-            return "-"
-        if end[0].isupper() != start.isupper():
+        if not first[-1:].isalpha() or not second[:1].isalpha() or end[0].isupper() != start.isupper():
             return "-"
         return "" if _ENDING.fullmatch(second) else None
 
@@ -67,8 +67,13 @@ class Hyphens:
             return "- "
         if (known := self._known(start, end)) is not None:
             return known
-        first, second = start.lower(), end.lower()
-        if "-" in first + second or second in _TAILS or first in _LEADS:
+        first, second = _parts(start, end)
+        if second in _TAILS or first in _LEADS or ("-" in start + end and self._breaks_words <= 0):
             return "-"
         words = (first in self._words and first not in _SYLLABLES) + (second in self._words)
         return "-" if words == 2 or self._breaks_words < 0 or (words and not self._breaks_words) else ""
+
+
+def _parts(start: str, end: str) -> tuple[str, str]:
+    """Those next to the break, of a word that may have other hyphens."""
+    return start.lower().rpartition("-")[2], end.lower().partition("-")[0]

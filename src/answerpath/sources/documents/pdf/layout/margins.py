@@ -2,24 +2,23 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from answerpath.sources.documents.pdf.lines import Line, lines_of
 from answerpath.sources.documents.pdf.pages import Page
-from answerpath.sources.documents.pdf.prose import flows
+from answerpath.sources.documents.pdf.prose import flows, word_count
 from answerpath.sources.documents.pdf.tables.grid import Placed
 
 _MARGIN = 0.16  # of the page's height
 _LINES = 4  # that a header or a footer may have
-_APART = 0.7  # ems of white between it and the body
+_APART = 0.7  # ems of white between it and the body, unless its type is smaller
 _NEIGHBOURS = 4  # pages on each side, among which it must recur
 _DRIFT = 4.0  # points by which its place may differ from page to page
 _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(
     r"(?i)[-–—\s]*(?:page |p\. ?|seite )?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:/|of|von) ?\d+)?[-–—\s]*"
 )
-_COUNTED = re.compile(r"(?i)\bpage \d+ (?:of|/) \d+")
+_COUNTED = re.compile(r"(?i:\bpage \d+ (?:of|/) \d+)|\bPage \d+$")
 _OFFSET = 40  # by how many the printed number of a page may differ from its place
 
 
@@ -30,7 +29,8 @@ def set_apart(pages: Sequence[Page], body_size: float) -> list[tuple[int, str]]:
     found: dict[str, tuple[int, str]] = {}
     for page, group in groups:
         # A group goes whole or not at all: a line that is the body's keeps those next to it in place.
-        if all(line in forms or _is_numbering(line, page) for line in group):
+        is_outermost = bool(page.lines) and group[0] in (page.lines[0], page.lines[-1])
+        if is_outermost and all(line in forms or _is_numbering(line, page) for line in group):
             page.lines = [line for line in page.lines if line not in group]
             for line in sorted(group, key=_top):
                 for kept in lines_of(one for one in line.fragments if not _PAGE_NUMBER.fullmatch(one.text)):
@@ -40,23 +40,34 @@ def set_apart(pages: Sequence[Page], body_size: float) -> list[tuple[int, str]]:
 
 
 def _recurring(candidates: list[tuple[Page, Line]], pages: Sequence[Page]) -> dict[Line, str]:
-    """The lines that neighbouring pages have too, at a height where the body seldom stands."""
+    """The lines that neighbouring pages have too, further out than their bodies reach. Each has its form."""
     seen = {
         (form, _place(line, page), page.number) for page, line in candidates for form in _forms(line, page)
     }
     needed = 2 if len(pages) <= _NEIGHBOURS else 3
-    forms: dict[Line, str] = {}
+    found: dict[Line, tuple[str, int, Page]] = {}
     for page, line in candidates:
         at, near = _place(line, page), range(page.number - _NEIGHBOURS, page.number + _NEIGHBOURS + 1)
         for form in _forms(line, page):
-            if sum((form, at + step, number) in seen for number in near for step in (-1, 0, 1)) >= needed:
-                forms[line] = form
+            count = sum((form, at + step, number) in seen for number in near for step in (-1, 0, 1))
+            if count >= needed:
+                found[line] = form, count, page
                 break
-    edges = [(page, line) for page in pages for line in {*page.lines[:_LINES], *page.lines[-_LINES:]}]
-    all_lines = Counter(_place(line, page) for page, line in edges)
-    running = Counter(_place(line, page) for page, line in edges if line in forms)
-    kept = {at for at, count in running.items() if count >= all_lines[at] / 2}
-    return {line: forms[line] for page, line in candidates if line in forms and _place(line, page) in kept}
+    # The first page is left out, as its letterhead or title may stand anywhere.
+    bodies = {
+        page.number: (body[0].top, max(line.bottom for line in body), page.height)
+        for page in pages[1:]
+        if (body := [line for line in page.lines if line not in found and not _is_numbering(line, page)])
+    }
+    forms: dict[Line, str] = {}
+    for line, (form, count, page) in found.items():
+        others = (bodies.get(page.number + step) for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1))
+        reaching = sum(
+            top < line.y < bottom for top, bottom, height in filter(None, others) if height == page.height
+        )
+        if reaching < count / 2:
+            forms[line] = form
+    return forms
 
 
 def _in_margins(page: Page, body_size: float) -> Iterator[list[Line]]:
@@ -73,23 +84,19 @@ def _in_margins(page: Page, body_size: float) -> Iterator[list[Line]]:
                 break
             group.append(line)
             white = max(inner.top - line.bottom, line.top - inner.bottom) / line.size
-            if white > _APART and not _belongs(line, inner, white):
+            if white > (0 if line.size < 0.9 * inner.size else _APART) and not _belongs(line, inner, white):
                 yield group
                 group = []
 
 
 def _belongs(line: Line, inner: Line, white: float) -> bool:
     """Whether it is a table's header or row, or a line of prose that is set wide."""
-    if (
-        white < 1.3
-        and line.size == inner.size
-        and flows(*(one.text for one in sorted((line, inner), key=_top)))
-    ):
+    above, below = sorted((line, inner), key=_top)
+    if white < 1.3 and line.size == inner.size and len(line.fragments) == 1 and flows(above.text, below.text):
         return True
-    if white > 2.5 or min(len(line.fragments), len(inner.fragments)) < 2:
-        return False
-    cells = [one for one in inner.fragments if one.text.count(" ") < 5]
-    return sum(any(one.shares(other) > -one.size for other in cells) for one in line.fragments) > 1
+    cells = [one for one in inner.fragments if word_count(one.text) <= 3]
+    in_line = sum(any(one.shares(other) > -one.size for other in cells) for one in line.fragments)
+    return white < 2.5 and in_line >= max(2, len(line.fragments) / 2)
 
 
 def _top(line: Line) -> float:

@@ -17,6 +17,7 @@ Block = Paragraph | Grid
 Piece = tuple[str, str]  # a locator and its text
 
 _CONTEXT = 300  # characters of whole sentences that stay with a sentence that crosses a page, on each side
+_LONGEST_SENTENCE = 700
 _NOTE = 0.92  # of a paragraph's size, for the notes under it
 _CAPTION = re.compile(r"(?i)(?:table|tab\.|tabelle|tableau|tabla|exhibit) ?[A-Z]?[\dIVX]+\b[^\n]{0,150}$")
 _SENTENCE = re.compile(r"(?<=[a-z)][.!?]) (?=[A-Z])|\n|(?<=。)")
@@ -86,15 +87,28 @@ def _joined(
     whole = replace(following, text=start + following.text, is_item=paragraph.is_item)
     if paragraph.page == following.page:
         return [*notes, (locator, whole)]
-    opens = [0, *(stop.end() for stop in _SENTENCE.finditer(start) if stop.end() < len(start))]
-    closes = [*(stop.start() for stop in _SENTENCE.finditer(whole.text, len(start))), len(whole.text)]
-    first = next((at for at in opens if at >= len(start) - _CONTEXT), opens[-1])
-    last = next((at for at in reversed(closes) if at <= len(start) + _CONTEXT), closes[0])
+    first, last = _around_break(whole.text, len(start))
     since = locator.split()[1].split("-")[0] if first == 0 else paragraph.page
     before = [(locator, replace(paragraph, text=start[:first].strip()))] * (first > 0)
-    across = [(f"pages {since}-{following.page}", replace(whole, text=whole.text[first:last]))]
+    across = [(f"pages {since}-{following.page}", replace(whole, text=whole.text[first:last].strip()))]
     after = [(f"page {following.page}", replace(following, text=whole.text[last:].strip()))]
     return [*before, *notes, *across, *after * bool(whole.text[last:].strip())]
+
+
+def _around_break(text: str, at: int) -> tuple[int, int]:
+    """The whole sentences near a place. One that never ends is cut between words."""
+    stops = [stop.end() for stop in _SENTENCE.finditer(text)]
+    opens, closes = (
+        [0, *(stop for stop in stops if stop < at)],
+        [*(stop for stop in stops if stop > at), len(text)],
+    )
+    first = next((stop for stop in opens if stop >= at - _CONTEXT), opens[-1])
+    last = next((stop for stop in reversed(closes) if stop <= at + _CONTEXT), closes[0])
+    if at - first > _LONGEST_SENTENCE:
+        first = max(text.rfind(" ", first, at - _CONTEXT), at - _LONGEST_SENTENCE)
+    if last - at > _LONGEST_SENTENCE:
+        last = max(text.rfind(" ", at, at + _LONGEST_SENTENCE), at + _CONTEXT)
+    return first, last
 
 
 def _table_pieces(grid: Grid) -> Iterator[Piece]:
@@ -107,7 +121,10 @@ def _table_pieces(grid: Grid) -> Iterator[Piece]:
     ]
     if grid.doubt:  # its cells may be in the wrong columns, so it is written line by line, as it stands
         for page, lines in grid.parts:
-            yield f"page {page}", "\n".join(line.text for line in as_read(lines))
+            yield (
+                f"page {page}",
+                "\n".join("\t".join(one.text for one in line.fragments) for line in as_read(lines)),
+            )
         return
     for page, group in groupby(body or [(grid.page, [])], key=lambda pair: pair[0]):
         rows = ([cell.replace("|", "¦") for cell in row] for row in (header, *(row for _, row in group)))

@@ -1,10 +1,10 @@
 """What is drawn on a page beside its text: rules, filled shapes and pictures, in the order of painting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from ctypes import c_float, c_int, c_uint
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import count, pairwise, repeat
+from typing import Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -29,26 +29,36 @@ class Fill(Box):
     picture: bool = False
 
 
-class Text(NamedTuple):
-    handle: Any
-    depth: int
-    matrix: pdfium.PdfMatrix  # from the form that holds it to the page
+@dataclass(slots=True)
+class Objects:
+    """All that is painted, in order. Some programs paint each letter alone, so these are plain lists."""
+
+    handles: list[Any] = field(default_factory=list)
+    kinds: list[int] = field(default_factory=list)
+    matrices: list[pdfium.PdfMatrix] = field(default_factory=list)  # from the form that holds it to the page
+    depths: dict[bytes, int] = field(default_factory=dict)  # its place in the lists, by its address
 
 
 @dataclass(slots=True)
 class Drawing:
+    objects: Objects = field(default_factory=Objects)
     horizontal: list[Box] = field(default_factory=list)  # rules, with no thickness
     vertical: list[Box] = field(default_factory=list)
     fills: list[Fill] = field(default_factory=list)
-    texts: dict[bytes, Text] = field(default_factory=dict)  # by address
 
 
 def read_drawing(page: pdfium.PdfPage, matrix: pdfium.PdfMatrix) -> Drawing:
     drawing, budget = Drawing(), _MOST_SEGMENTS
-    for depth, (item, kind, outer) in enumerate(_objects(page.raw, matrix, 0)):
+    objects = drawing.objects
+    _collect(
+        map(raw.FPDFPage_GetObject, repeat(page.raw), range(raw.FPDFPage_CountObjects(page))), matrix, objects
+    )
+    objects.depths = dict(zip(map(bytes, objects.handles), count(), strict=False))
+    for depth, kind in enumerate(objects.kinds):
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            drawing.texts[bytes(item)] = Text(item, depth, outer)
-        elif kind != raw.FPDF_PAGEOBJ_PATH:
+            continue
+        item, outer = objects.handles[depth], objects.matrices[depth]
+        if kind != raw.FPDF_PAGEOBJ_PATH:
             box = _bounds(item, outer)
             picture = kind == raw.FPDF_PAGEOBJ_IMAGE
             drawing.fills.append(Fill(box.left, box.top, box.right, box.bottom, depth, picture=picture))
@@ -57,16 +67,18 @@ def read_drawing(page: pdfium.PdfPage, matrix: pdfium.PdfMatrix) -> Drawing:
     return drawing
 
 
-def _objects(parent: Any, matrix: pdfium.PdfMatrix, level: int) -> Iterator[tuple[Any, int, Any]]:
-    count = raw.FPDFFormObj_CountObjects if level else raw.FPDFPage_CountObjects
-    get = raw.FPDFFormObj_GetObject if level else raw.FPDFPage_GetObject
-    for index in range(count(parent)):
-        item = get(parent, index)
-        kind = raw.FPDFPageObj_GetType(item)
-        if kind != raw.FPDF_PAGEOBJ_FORM:
-            yield item, kind, matrix
-        else:  # PDFium itself limits how deeply forms nest
-            yield from _objects(item, _within(item, matrix), level + 1)
+def _collect(items: Iterable[Any], matrix: pdfium.PdfMatrix, objects: Objects) -> None:
+    """PDFium itself limits how deeply forms nest."""
+    handles = list(items)
+    kinds, start = list(map(raw.FPDFPageObj_GetType, handles)), 0
+    for end in (*(at for at, kind in enumerate(kinds) if kind == raw.FPDF_PAGEOBJ_FORM), len(kinds)):
+        objects.handles += handles[start:end]
+        objects.kinds += kinds[start:end]
+        objects.matrices += [matrix] * (end - start)
+        for form in handles[end : end + 1]:
+            inner = map(raw.FPDFFormObj_GetObject, repeat(form), range(raw.FPDFFormObj_CountObjects(form)))
+            _collect(inner, _within(form, matrix), objects)
+        start = end + 1
 
 
 def _within(item: Any, outer: pdfium.PdfMatrix) -> pdfium.PdfMatrix:

@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from answerpath.sources.documents.pdf.geometry import Bands, Box
-from answerpath.sources.documents.pdf.page.drawing import Colour, Drawing, Fill, Text
+from answerpath.sources.documents.pdf.page.drawing import Colour, Drawing, Fill, Objects
 from answerpath.sources.documents.pdf.page.frame import placed
 from answerpath.sources.documents.pdf.page.words import Word, is_through
 
@@ -47,7 +47,7 @@ def seen_words(page: pdfium.PdfPage, words: list[Word], drawing: Drawing) -> lis
     ]
     if len(suspects) > 0.9 * len(painted) and any(_covers(scan, suspects[0], drawing) for scan in scans):
         return words  # recognised text that lies under its scan
-    gone = _unseen(page, suspects, drawing) if suspects else set()
+    gone = _unseen(page, suspects, drawing.objects) if suspects else set()
     if len(painted) < len(words):
         shown = Bands(painted)
         for word in words:
@@ -77,7 +77,7 @@ def without_struck(words: list[Word], rules: list[Box], marked: list[Box]) -> li
 
 
 def _covers(fill: Fill, word: Word, drawing: Drawing) -> bool:
-    return fill.holds(word) and fill.depth > drawing.texts[word.source].depth
+    return fill.holds(word) and fill.depth > drawing.objects.depths[word.source]
 
 
 def _suspicion(drawing: Drawing, fills: Bands[Fill]) -> Callable[[Word], bool]:
@@ -85,8 +85,9 @@ def _suspicion(drawing: Drawing, fills: Bands[Fill]) -> Callable[[Word], bool]:
 
     def is_suspect(word: Word) -> bool:
         if word.source not in known:
-            text = drawing.texts[word.source]
-            known[word.source] = _is_optional(text.handle), _clip(text)
+            depth = drawing.objects.depths[word.source]
+            handle, matrix = drawing.objects.handles[depth], drawing.objects.matrices[depth]
+            known[word.source] = _is_optional(handle), _clip(handle, matrix)
         (optional, clip), colour = known[word.source], word.style.colour or _PAPER
         if optional or (clip and not clip.holds(word)):
             return True
@@ -114,9 +115,9 @@ def _is_optional(source: Any) -> bool:
     return False
 
 
-def _clip(text: Text) -> Box | None:
+def _clip(source: Any, matrix: pdfium.PdfMatrix) -> Box | None:
     """The box outside which nothing of a text object is painted."""
-    clip = raw.FPDFPageObj_GetClipPath(text.handle)
+    clip = raw.FPDFPageObj_GetClipPath(source)
     if (paths := raw.FPDFClipPath_CountPaths(clip)) < 1:
         return None
     x, y = c_float(), c_float()
@@ -130,10 +131,10 @@ def _clip(text: Text) -> Box | None:
         if xs:
             left, bottom = max(left, min(xs)), max(bottom, min(ys))
             right, top = min(right, max(xs)), min(top, max(ys))
-    return placed(text.matrix, left, bottom, max(left, right), max(bottom, top))
+    return placed(matrix, left, bottom, max(left, right), max(bottom, top))
 
 
-def _unseen(page: pdfium.PdfPage, suspects: list[Word], drawing: Drawing) -> set[Word]:
+def _unseen(page: pdfium.PdfPage, suspects: list[Word], objects: Objects) -> set[Word]:
     scale = _PIXELS / max(page.get_size())
 
     def painted() -> Any:
@@ -141,8 +142,10 @@ def _unseen(page: pdfium.PdfPage, suspects: list[Word], drawing: Drawing) -> set
 
     shown = painted()
     for word in suspects:
-        for source in (word.source, word.last_source):
-            raw.FPDFPageObj_SetIsActive(drawing.texts[source].handle, False)
+        first, last = sorted(objects.depths[source] for source in (word.source, word.last_source))
+        for depth in range(first, min(last, first + len(word.text)) + 1):
+            if objects.kinds[depth] == raw.FPDF_PAGEOBJ_TEXT:
+                raw.FPDFPageObj_SetIsActive(objects.handles[depth], False)
     without = painted()
     unseen = set()
     for word in suspects:

@@ -3,47 +3,35 @@
 PDFium is asked about the first and last character of a word, and about each only where they may differ.
 """
 
-import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from ctypes import c_double, c_float, c_uint, create_string_buffer
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from answerpath.sources.documents.pdf.geometry import Bands, Box
-from answerpath.sources.documents.pdf.page.drawing import Colour
+from answerpath.sources.documents.pdf.page.drawing import Objects
 from answerpath.sources.documents.pdf.page.frame import placed
+from answerpath.sources.documents.pdf.page.styles import Style, Styles
 from answerpath.sources.documents.symbols import as_drawn
 
 ASCENT, DESCENT = 0.8, 0.2  # of the size; fonts' own figures are too often wrong
 GAP = 0.75
 """Ems of white that are more than a space."""
 _SAMPLE = 24
-_LEVEL = 6  # degrees within which text counts as level, as on a scan
 _APART = 0.12  # a gap inside a word, in ems, that PDFium saw no space in
 _WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")  # these mark a hyphen at a line's end
-_LETTERS = re.compile(r"[^\W\d]+")
+_LETTERS = re.compile(r"\W?([^\W\d]+)\W?")
 _UNUSUAL = re.compile(r"[\x01-\x1f\xad\u200b\ud800-\udfff\ufb00-\ufb06\ufffe]")
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|cmbx", re.I)
-_SYMBOLS = re.compile(r"(?:Open)?(Symbol|Wingdings|Webdings)(?:[ -]?([23]))?(?:MT|-Regular|,|$)")
+_PRIVATE = re.compile("[\uf020-\uf0ff]")  # where fonts of symbols keep their signs
 _UNNAMED = re.compile("[A-Za-z\uf020-\uf0ff]")
-_PAINTS_NOTHING = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
-_ONLY_STROKED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 
 
-class Style(NamedTuple):
-    size: float
-    baseline: float
-    angle: int = 0  # degrees from upright
-    bold: bool = False
-    colour: Colour | None = (0, 0, 0)  # None if it paints nothing
-    symbols: str = ""  # the family of its font, if that has signs in the place of letters
-    tag: int = -1  # its marked content, by which the structure tree names it
+Look = tuple[object, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -51,88 +39,123 @@ class Word(Box):
     text: str
     style: Style
     order: float  # its place in the order of painting
-    spaced: bool = True  # PDFium puts a space or a line's end before it
+    spaced: bool = True  # PDFium puts a space before it
     source: bytes = b""  # the address of the text object that paints its start; none for a field's value
     last_source: bytes = b""
 
 
 class TextLayer:
-    def __init__(self, layer: pdfium.PdfTextPage, matrix: pdfium.PdfMatrix) -> None:
-        self._layer, self._matrix = layer.raw, matrix
+    def __init__(self, layer: pdfium.PdfTextPage, matrix: pdfium.PdfMatrix, objects: Objects) -> None:
+        self._layer, self._matrix, self._objects = layer.raw, matrix, objects
         self.text: str = layer.get_text_range()
         if len(self.text) != (count := layer.count_chars()):  # so that places in it are PDFium's indexes
             codes = (raw.FPDFText_GetUnicode(layer.raw, index) for index in range(count))
             self.text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-        self._styles: dict[bytes, Style] = {}
-        self._fonts: dict[bytes, tuple[bool, bool, str]] = {}
-        self._rect, self._turn, self._x, self._y = raw.FS_RECTF(), raw.FS_MATRIX(), c_double(), c_double()
-        self._colour = c_uint(), c_uint(), c_uint(), c_uint()
+        self._styles, self._rect = Styles(layer, matrix), raw.FS_RECTF()
 
     def words(self, cuts: Bands[Box], shapes: Bands[Box]) -> list[Word]:
         """`cuts` are rules that may strike out a part of a word, which is then a word of its own.
 
-        Words that one object paints with mere spaces between them are taken as one, which saves most of the
+        Words that are painted alike with mere spaces between them are taken as one, which saves most of the
         work on prose, unless a cut or the side of one of the `shapes` may treat them differently.
         """
         found: list[Word] = []
-        for start, end, source in self._phrases():
-            style = self._styles.get(source) or self._style(start)
-            if style and source:
-                phrase = self._word(start, end, style, source, source)
-                if not _is_divided(phrase, cuts, shapes):
-                    found.append(phrase)
-                    continue
-            for match in _WORD.finditer(self.text, start, end):
-                found += self._single(match, cuts)
+        for start, end, is_even in self._phrases():
+            if not is_even or not (style := self._styles.at(start)):
+                found += self._pieces(start, end, cuts)
+            elif not _is_divided(phrase := self._word(start, end, style), cuts, shapes):
+                found.append(phrase)
+            else:
+                for match in _WORD.finditer(self.text, start, end):
+                    word = self._word(*match.span(), style)
+                    is_cut = any(_ends_within(cut, word) for cut in _through(cuts, word))
+                    found += self._pieces(*match.span(), cuts) if is_cut else [word]
         return found
 
-    def _phrases(self) -> Iterator[tuple[int, int, bytes]]:
-        """Where each starts and ends, and its text object. That is empty for a word that several paint."""
+    def _phrases(self) -> Iterator[tuple[int, int, bool]]:
+        """Where each starts and ends, and whether it is painted evenly. One that is not is a single word."""
         layer, rect, is_upright = self._layer, self._rect, self._matrix.a == 1
         source_of, box_of = raw.FPDFText_GetTextObject, raw.FPDFText_GetLooseCharBox
         first, last, source, widest = 0, 0, b"", 0.0
+        look: Look | None = None
         for match in _WORD.finditer(self.text):
             start, end = match.span()
             own = bytes(source_of(layer, end - 1))
-            if own == source and start == last + 1:
+            follows, own_look = own == source, look
+            if not follows:
+                opening = source_of(layer, start)
+                is_whole = bytes(opening) == own
+                is_lettered = not is_whole or (look is not None and end - start == 1)
+                own_look = self._look(match, opening) if is_lettered else None
+                follows = (
+                    own_look is not None
+                    and own_look == look
+                    and self._is_space_between(source, bytes(opening), start)
+                )
+            if follows and start == last + 1:
                 box_of(layer, last - 1, rect)
                 right = rect.right
                 box_of(layer, start, rect)
                 if 0 < rect.left - right < widest:
-                    last = end
+                    last, source = end, own
                     continue
             if last:
-                yield first, last, source
-            first, last = start, end
-            source = own if end - start == 1 or own == bytes(source_of(layer, start)) else b""
-            style = source and (self._styles.get(source) or self._style(start))
-            widest = GAP * style.size if style and is_upright and not style.angle else 0
+                yield first, last, widest >= 0
+            is_even = own == source or is_whole or own_look is not None
+            style = self._styles.at(start) if is_even else None
+            widest = -1 if not style else GAP * style.size if is_upright and not style.angle else 0
+            first, last, source, look = start, end, own if style else b"", own_look
         if last:
-            yield first, last, source
+            yield first, last, widest >= 0
 
-    def _single(self, match: re.Match[str], cuts: Bands[Box]) -> Iterable[Word]:
-        start, end = match.span()
-        first, last = (bytes(raw.FPDFText_GetTextObject(self._layer, index)) for index in (start, end - 1))
-        style = self._styles.get(first) or self._style(start)
-        if style and (first == last or (_LETTERS.fullmatch(match[0]) and self._style(end - 1) == style)):
-            word = self._word(start, end, style, first, last)
-            if not any(
-                is_through(cut, word) and _ends_within(cut, word) for cut in cuts.near(style.baseline)
-            ):
-                return [word]
-        return self._pieces(start, end, cuts)
+    def _look(self, word: re.Match[str], opening: Any) -> Look | None:
+        """How a word that several objects paint is painted, if that is the same all through it."""
+        start, end = word.span()
+        closing = raw.FPDFText_GetTextObject(self._layer, end - 1)
+        if not opening or not closing:
+            return None
+        sketch, font = self._styles.sketch(start), bytes(raw.FPDFTextObj_GetFont(opening))
+        letters = _LETTERS.fullmatch(word[0])
+        for index in {start + letters.end(1) - 1, end - 1} if letters else range(start + 1, end):
+            if self._styles.sketch(index) != sketch:
+                return None
+        if bytes(raw.FPDFTextObj_GetFont(closing)) != font or _PRIVATE.search(word[0]):
+            return None
+        return (
+            sketch,
+            font,
+            raw.FPDFText_GetFontSize(self._layer, start),
+            raw.FPDFTextObj_GetTextRenderMode(opening),
+        )
+
+    def _source(self, index: int) -> bytes:
+        return bytes(raw.FPDFText_GetTextObject(self._layer, index))
 
     @cached_property
     def writes_spaces(self) -> bool:
         """Whether the file has a character for each space, so that a gap with none parts two things."""
-        spaces = [space.start() for space in re.finditer(" ", self.text)]
-        sample = spaces[:: len(spaces) // _SAMPLE + 1]
-        return sum(not raw.FPDFText_IsGenerated(self._layer, index) for index in sample) > len(sample) / 4
+        starts = [space.end() for space in re.finditer(r" (?=\S)", self.text)]
+        sample = starts[:: len(starts) // _SAMPLE + 1]
+        return sum(map(self._follows_space, sample)) > len(sample) / 4
 
     def has_space_before(self, word: Word) -> bool:
         """Whether the file itself has a space there, and not only a gap."""
-        index = int(word.order) - 1
-        return index >= 0 and self.text[index] == " " and not raw.FPDFText_IsGenerated(self._layer, index)
+        return bool(word.source) and self._follows_space(int(word.order))
+
+    def _follows_space(self, index: int) -> bool:
+        if index < 2 or self.text[index - 1] != " ":
+            return False
+        return self._is_space_between(self._source(index - 2), self._source(index), index)
+
+    def _is_space_between(self, before: bytes, own: bytes, index: int) -> bool:
+        """PDFium passes over an object that paints only a space, and makes one up in its place."""
+        depth = self._objects.depths.get(own, 0) - 1
+        if (
+            self._objects.depths.get(before) == depth - 1
+            and self._objects.kinds[depth] == raw.FPDF_PAGEOBJ_TEXT
+        ):
+            return True
+        return not raw.FPDFText_IsGenerated(self._layer, index - 1)
 
     def _pieces(self, start: int, end: int, cuts: Bands[Box]) -> Iterator[Word]:
         """A word, parted wherever its style changes, a gap opens, or a rule through it starts or ends."""
@@ -140,27 +163,32 @@ class TextLayer:
         before: Word | None = None
         was_cut = False
         for index in range(start, end):
-            if not (style := self._style(index)):
+            if not (style := self._styles.at(index)):
                 continue
-            source = bytes(raw.FPDFText_GetTextObject(self._layer, index))
-            letter = self._word(index, index + 1, style, source, source)
+            letter = self._word(index, index + 1, style)
             is_cut = any(cut.left < letter.x < cut.right for cut in _through(cuts, letter))
             if opened is None or before is None:
                 opened = letter
             else:
                 apart = not letter.style.angle and letter.shares(before) < -_APART * letter.style.size
                 if apart or is_cut != was_cut or letter.style != before.style:
-                    yield self._word(int(opened.order), index, opened.style, opened.source, before.source)
+                    yield self._word(int(opened.order), int(before.order) + 1, opened.style)
                     opened = letter
             before, was_cut = letter, is_cut
         if opened and before:
-            yield self._word(int(opened.order), end, opened.style, opened.source, before.source)
+            yield self._word(int(opened.order), int(before.order) + 1, opened.style)
 
-    def _word(self, start: int, end: int, style: Style, first: bytes, last: bytes) -> Word:
+    def _word(self, start: int, end: int, style: Style) -> Word:
         rect, matrix = self._rect, self._matrix
         raw.FPDFText_GetLooseCharBox(self._layer, start, rect)
         left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top
-        raw.FPDFText_GetLooseCharBox(self._layer, end - 1, rect)
+        # Character recognition fits a word and the space after it to the word's width on the scan.
+        has_tail = (
+            style.colour is None
+            and self.text[end : end + 1] == " "
+            and not raw.FPDFText_IsGenerated(self._layer, end)
+        )
+        raw.FPDFText_GetLooseCharBox(self._layer, end - 1 + has_tail, rect)
         if rect.left >= left:
             right = rect.right
         else:  # it runs from right to left, or is upside down
@@ -175,57 +203,12 @@ class TextLayer:
         text = self.text[start:end]
         if not text.isascii() or not text.isprintable() or style.symbols:
             text = _legible(text, style.symbols)
+        # PDFium guesses at the ends of lines, and on a narrow page puts one after every letter.
         before = self.text[start - 1 : start]
-        spaced = before <= " " or before.isspace()
-        return Word(left, top, right, bottom, text, style, start, spaced, first, last)
-
-    def _style(self, index: int) -> Style | None:
-        """None for a character that PDFium has made up."""
-        if not (source := raw.FPDFText_GetTextObject(self._layer, index)):
-            return None
-        key = bytes(source)
-        if (style := self._styles.get(key)) is None:
-            style = self._styles[key] = self._read_style(source, index)
-        return style
-
-    def _read_style(self, source: Any, index: int) -> Style:
-        layer, turn, page = self._layer, self._turn, self._matrix
-        raw.FPDFText_GetMatrix(layer, index, turn)
-        raw.FPDFText_GetCharOrigin(layer, index, self._x, self._y)
-        nominal = raw.FPDFText_GetFontSize(layer, index)
-        along = (turn.a * page.a + turn.b * page.c) * nominal, (turn.a * page.b + turn.b * page.d) * nominal
-        angle = round(math.degrees(math.atan2(-along[1], along[0])))
-        size = abs(nominal * (turn.a * turn.d - turn.b * turn.c)) / (math.hypot(turn.a, turn.b) or 1)
-        named, bold, symbols = self._font(raw.FPDFTextObj_GetFont(source))
-        if not named and size < 2:  # a Type 3 font may have its size in its glyphs
-            sides = c_float(), c_float(), c_float(), c_float()
-            raw.FPDFPageObj_GetBounds(source, *sides)
-            size = max(size, sides[3].value - sides[1].value)
-        mode = raw.FPDFTextObj_GetTextRenderMode(source)
-        red, green, blue, alpha = self._colour
-        ink = raw.FPDFText_GetStrokeColor if mode in _ONLY_STROKED else raw.FPDFText_GetFillColor
-        ink(layer, index, red, green, blue, alpha)
-        return Style(
-            round(size, 2),
-            round(self._x.value * page.b + self._y.value * page.d + page.f, 1),
-            angle if abs(angle) > _LEVEL else 0,
-            bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
-            None if mode in _PAINTS_NOTHING or not alpha.value else (red.value, green.value, blue.value),
-            symbols,
-            raw.FPDFPageObj_GetMarkedContentID(source),
+        spaced = before.isspace() and (before != "\n" or style.angle != 0)
+        return Word(
+            left, top, right, bottom, text, style, start, spaced, self._source(start), self._source(end - 1)
         )
-
-    def _font(self, font: Any) -> tuple[bool, bool, str]:
-        """Whether it has a name, whether it is bold, and its family if it is one of symbols."""
-        key = bytes(font)
-        if key not in self._fonts:
-            buffer = create_string_buffer(256)
-            raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-            name = buffer.value.decode(errors="replace")
-            family = _SYMBOLS.match(name.rpartition("+")[2])
-            symbols = " ".join(filter(None, family.groups())).lower() if family else ""
-            self._fonts[key] = bool(name), bool(_BOLD.search(name)), symbols
-        return self._fonts[key]
 
 
 def is_through(rule: Box, word: Word) -> bool:

@@ -1,21 +1,18 @@
 """Tables that only the alignment of their cells shows, with a few rules at most."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from answerpath.sources.documents.pdf.geometry import Box, around
 from answerpath.sources.documents.pdf.lines import Line, line_of
-from answerpath.sources.documents.pdf.prose import MARKER, ends_sentence, is_prose, word_count
-from answerpath.sources.documents.pdf.tables.grid import Grid, Placed, holds_prose, is_figure, is_header
+from answerpath.sources.documents.pdf.prose import MARKER
+from answerpath.sources.documents.pdf.tables.grid import Grid, Placed, is_figure, is_header
 from answerpath.sources.documents.pdf.tables.placing import tabulate
 from answerpath.sources.documents.pdf.tables.rows import rows_of
 
 _WIDEST = 3.0  # ems of white between two rows
+_TALLEST = 3  # lines that may stand above the first with several cells
 _RECENT = 6  # lines with several cells that a new line is compared with
-_HEADING_WORDS = 8
-_SECTION = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2})*\.?(?: .*)?")
-_LEADER = re.compile(r"(?:\. ?){5}")
 
 
 def with_aligned(lines: list[Line], rules: Sequence[Box], page: int) -> Iterator[Line | Grid]:
@@ -31,7 +28,7 @@ def with_aligned(lines: list[Line], rules: Sequence[Box], page: int) -> Iterator
             at += 1
         else:
             end = _end(lines, at)
-            first = _start(lines, at, end, done)
+            first = _start(lines, at, end, done, rules)
             yield from lines[done:first]
             yield _grid(lines[first:end], rules, page)
             done = at = end
@@ -115,81 +112,19 @@ def _starts_another(above: list[Line], end: int, line: Line, recent: list[Line])
     return has_words_for_figures or (line.bold and not recent[-1].bold) or has_title
 
 
-def _start(lines: list[Line], at: int, end: int, done: int) -> int:
+def _start(lines: list[Line], at: int, end: int, done: int, rules: Sequence[Box]) -> int:
     """Takes in the lines above that are the top of a tall cell, or a heading over several columns."""
-    texts = [one.text for one in lines[at].fragments]
-    order, first = min(one.order for one in lines[at].fragments), at
-    while first > done and at - first < 3:
+    row, first = lines[at], at
+    order, margin = min(one.order for one in row.fragments), row.fragments[0].right
+    has_groups = len({one.text for one in row.fragments}) < len(row.fragments)
+    while first > done and at - first < _TALLEST:
         line = lines[first - 1]
-        only, white = line.fragments[0], (lines[first].top - line.bottom) / line.size
-        is_tall = only.order > order or (white < -0.2 and only.right < lines[at].right)
-        is_over = only.left > lines[at].fragments[0].right and len(set(texts)) < len(texts) and first == at
-        if white > 1.2 or not (is_tall or is_over) or only.order > lines[end - 1].fragments[-1].order:
+        white = (lines[first].top - line.bottom) / line.size
+        painted_within = order < line.fragments[0].order < lines[end - 1].fragments[-1].order
+        is_tall = painted_within or (white < -0.2 and line.right < row.right)
+        is_ruled = any(line.y < rule.y < row.y and margin < rule.left < line.x < rule.right for rule in rules)
+        is_over = first == at and line.left > margin and (has_groups or is_ruled)
+        if white > 1.2 or not (is_tall or is_over):
             break
         first -= 1
     return first
-
-
-def is_table(grid: Grid) -> bool:
-    """Whether a reader would call it a table, and not a list, a form, a table of contents or prose."""
-    if grid.drawn:
-        return True
-    rows, columns = grid.rows, [[cell for cell in column if cell] for column in zip(*grid.rows, strict=True)]
-    depth = grid.header_rows or 1
-    body = [row for row in rows[depth:] if sum(map(bool, row)) > 1]
-    if len(columns) < 2 or not body or not all(columns) or _is_contents(rows):
-        return False
-    cells = [cell for column in columns for cell in column]
-    labels = sum(cell.endswith(":") or ": " in cell for cell in cells)
-    if holds_prose(cells) or labels >= len(rows) * 0.6 or all(map(is_prose, columns)) or _is_justified(grid):
-        return False
-    figures = sum(
-        sum(map(is_figure, column[1:])) > 0.6 * len(column[1:]) for column in columns[len(columns) == 2 :]
-    )
-    if not grid.has_header or any(
-        word_count(cell) > _HEADING_WORDS or _is_sentence(cell) for cell in rows[0]
-    ):
-        return len(columns) > 2 and figures > 0 and len(body) > 1 and not MARKER.fullmatch(rows[0][0])
-    if figures:
-        return len(body) > 1 or figures > 1
-    is_marked = grid.header_rows > 0 or all(cell[:1].isupper() for cell in rows[0])
-    return (
-        not grid.doubt
-        and is_marked
-        and len(body) >= (2 if grid.header_rows else 3)
-        and len(columns) + grid.header_rows > 2
-    )
-
-
-def _is_sentence(text: str) -> bool:
-    return word_count(text) > 2 and ends_sentence(text)
-
-
-def _is_contents(rows: list[list[str]]) -> bool:
-    if any(_LEADER.search(cell) for row in rows for cell in row) and (
-        len(rows[0]) <= 3 or not is_header(rows[0])
-    ):
-        return True
-    numbers = [int(row[-1]) for row in rows if row[-1].isdecimal() and len(row[-1]) < 5]
-    in_sections = all(_SECTION.fullmatch(row[0]) for row in rows if row[0])
-    return len(rows[0]) <= 3 and in_sections and len(numbers) == len(rows) and numbers == sorted(numbers)
-
-
-def _is_justified(grid: Grid) -> bool:
-    """Whether its gaps are only the stretched spaces of a narrow column of prose."""
-    lines = [line for _, part in grid.parts for line in part]
-    even = 0
-    for line in lines:
-        gaps = [
-            after.left - one.right for one, after in zip(line.fragments, line.fragments[1:], strict=False)
-        ]
-        even += (
-            bool(gaps)
-            and max(gaps) - min(gaps) < 0.1 * line.size
-            and " " not in "".join(one.text for one in line.fragments)
-        )
-    return (
-        even > len(lines) / 2
-        and is_prose([f"{line.text} {line.text}" for line in lines])
-        and len({len(line.fragments) for line in lines}) > 1
-    )

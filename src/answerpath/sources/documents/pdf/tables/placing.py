@@ -2,6 +2,7 @@
 
 import itertools
 from bisect import insort
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -143,32 +144,21 @@ def _over_groups(
 ) -> list[list[int]]:
     """The columns under each heading of an upper row: by a pattern below, its rule, or its centre."""
     under = {covered(cell, columns)[0]: cell.text for cell in below}
-    names = [text for text in under.values() if list(under.values()).count(text) > 1]
-    repeated = [column for column, text in under.items() if text in names]
-    heads = [
-        at
-        for at, cell in enumerate(row)
-        if repeated
-        and spans[at][-1] >= repeated[0] - (cell.left > columns[repeated[0] - 1].right)
-        and spans[at][0] <= repeated[-1]
-    ]
-    period = len(set(names))
+    counts = Counter(under.values())
+    repeated = [column for column, text in under.items() if counts[text] > 1]  # In, Out, In, Out
+    period = len({under[column] for column in repeated})
+    heads = [at for at, span in enumerate(spans) if span[-1] in repeated or span[0] in repeated]
     if heads and period * len(heads) == len(repeated):
         for group, at in enumerate(heads):
             spans[at] = repeated[group * period : (group + 1) * period]
         return spans
     for at, cell in enumerate(row):
-        rule = next(
-            (rule for rule in rules if cell.y < rule.y < below[0].y and rule.left < cell.x < rule.right), None
-        )
-        if (
-            rule
-            and rule.left > columns[0].x
-            and not any(rule.shares(other) > 0 for other in row if other is not cell)
-        ):
-            spans[at] = [
-                column for column, box in enumerate(columns) if rule.left < box.x < rule.right
-            ] or spans[at]
+        own = (rule for rule in rules if cell.y < rule.y < below[0].y and rule.left < cell.x < rule.right)
+        rule = next(own, None)
+        if rule and rule.left > columns[0].x and sum(rule.shares(other) > 0 for other in row) == 1:
+            spans[at] = [n for n, column in enumerate(columns) if rule.left < column.x < rule.right] or spans[
+                at
+            ]
         elif cell.rows == 1 and abs(columns[spans[at][0]].left - cell.left) > 1:
             taken = {column for other, span in enumerate(spans) if other != at for column in span}
             spans[at] = _centred_on(cell, spans[at], columns, set(under) - taken)

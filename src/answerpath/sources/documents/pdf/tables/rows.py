@@ -11,6 +11,7 @@ from answerpath.sources.documents.pdf.tables.grid import Cell, cell_text, is_fig
 from answerpath.sources.documents.pdf.tables.placing import covered, find_columns
 
 UNCLEAR = "it is unclear where its rows begin and end"
+_WITHIN_CELL = 0.3  # ems of white between the lines of a cell, where no two rows show what parts rows
 _CLOSER = 0.12  # ems by which the lines of one cell are closer than those of two rows
 
 
@@ -75,12 +76,19 @@ def _by_rules(
         if any(above.y < rule.y < line.y for rule in rules):
             groups.append([])
         groups[-1].append(line)
-    full = max(len(line.fragments) for line in lines)
-    crowded = any(
-        _has_stacked_figures(group, places) or sum(len(line.fragments) == full for line in group) > 2
-        for group in groups
+    return groups if len(groups) > 3 and not any(_holds_rows(group, places) for group in groups) else None
+
+
+def _holds_rows(lines: list[Line], places: dict[Fragment, int]) -> bool:
+    """Whether lines that no rule parts are several rows all the same."""
+    first, *others = stacks = _stacks(lines, places)
+    if len(first) < 2 or not others:
+        return _has_stacked_figures(lines, places)
+    has_figure = any(is_figure(one.text) for stack in others if len(stack) > 1 for one in stack)
+    reads_on = any(_reads_on(a.text, b.text) for stack in stacks for a, b in pairwise(stack))
+    return has_figure or (
+        all(len(stack) > 1 for stack in others) and not reads_on and len(_by_painting(lines)) > 1
     )
-    return groups if len(groups) > 3 and not crowded else None
 
 
 def _by_painting(lines: list[Line]) -> list[list[Line]]:
@@ -105,7 +113,9 @@ def _by_spacing(groups: list[list[Line]], places: dict[Fragment, int]) -> tuple[
     counts = [len(_stacks(group, places)) for group in groups]
     usual = max(median(counts), 2)
     between_rows = [white for white, count in zip(whites, counts[1:], strict=True) if count >= usual]
-    pitch = min(between_rows[len(between_rows) > 2 :], default=0)  # the header may be set off further
+    pitch = min(
+        between_rows[len(between_rows) > 2 :], default=_WITHIN_CELL
+    )  # the header may be set off further
     cell_by_cell = any(len(group) > 1 for group in groups)
     rows, doubt = [groups[0]], ""
     for group, white in zip(groups[1:], whites, strict=True):

@@ -2,13 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
+from answerpath.sources.documents.pdf.fragments import fragments_of
 from answerpath.sources.documents.pdf.geometry import Bands, Box, around
-from answerpath.sources.documents.pdf.lines import Fragment, fragments_of, lines_of
+from answerpath.sources.documents.pdf.lines import Fragment, lines_of
 from answerpath.sources.documents.pdf.page.annotations import Field
 from answerpath.sources.documents.pdf.page.drawing import Drawing
-from answerpath.sources.documents.pdf.page.words import Style, TextLayer, Word
+from answerpath.sources.documents.pdf.page.styles import Style
+from answerpath.sources.documents.pdf.page.words import TextLayer, Word
 from answerpath.sources.documents.pdf.prose import flows
 from answerpath.sources.documents.pdf.tables.grid import (
     Grid,
@@ -186,6 +189,11 @@ def _lacks_rules(layout: Sequence[Sequence[Box | None]], content: dict[Box, list
             and ((figures and len(tall) > 1) or (len(layout) <= 3 and len(lists) > 1))
         ):
             return True
+    wide = {cell for row in layout for cell, beside in pairwise(row) if cell and cell is beside}
+    parted = [cell for cell in wide if any("\t" in line.text for line in lines_of(content.get(cell, ())))]
+    several = [cell for cell in wide if any(line.fragments[1:] for line in lines_of(content.get(cell, ())))]
+    if len(several) > 1 or any(cell in layout[0] for cell in parted):
+        return True
     for column in zip(*layout, strict=True):
         lines = [
             line for cell in dict.fromkeys(column) if cell in content for line in lines_of(content[cell])

@@ -3,8 +3,9 @@
 import itertools
 from collections import defaultdict
 
+from answerpath.sources.documents.pdf.fragments import fragments_of
 from answerpath.sources.documents.pdf.geometry import Box, around
-from answerpath.sources.documents.pdf.lines import Fragment, fragments_of, lines_of
+from answerpath.sources.documents.pdf.lines import Fragment, lines_of
 from answerpath.sources.documents.pdf.page.tags import TaggedTable
 from answerpath.sources.documents.pdf.page.words import GAP, TextLayer, Word
 from answerpath.sources.documents.pdf.tables.grid import Cell, Placed, cell_text, holds_prose, placed
