@@ -7,7 +7,8 @@ import rdflib
 
 from answerpath import InputError
 
-VERTICES = r"""~id,~label,code:String,title:String,draught:Double,tags:String[],open:Bool,built:Date,geo\:zone:String(single)
+VERTICES = "~id,~label,code:String,title:String,draught:Double,tags:String[],open:Bool,built:Date,"
+VERTICES += r"""geo\:zone:String(single)
 1,port;depot,KSK,Kesk Harbour,12.5,oil;fish\;frozen,true,1988-03-01,1.10
 2,port,ORL,Total,8,,false,,2.20
 """
@@ -99,6 +100,8 @@ def test_several_id_columns_make_one_id(ws, write, answers):
         ("town:string", "Kesk", {("town", "Kesk")}),
         ("sizes:string[]", "1.10;1.20", {("sizes", "text 1.10"), ("sizes", "text 1.20")}),
         ("zip:int", "4817", {("zip", 4817)}),
+        ("miles:int", "1.400", {("miles", "text 1.400")}),
+        ("built:date", "32203", {("built", "text 32203")}),
         ("ok:boolean", "yes", {("ok", False)}),
         ("dc:creator", "Ann", {("dc:creator", "Ann")}),
         ("rank:IGNORE", "7", set()),
@@ -172,7 +175,8 @@ def test_graphml_data_belongs_to_its_own_element_and_keeps_its_type(read):
         )
     )
     data = '<data key="release">1.10</data><data key="length">40.0</data><data key="lit">1</data>'
-    body = f'<graph><node id="a"><desc>A pier</desc>{data}<port name="p"><data key="side">N</data></port></node></graph>'
+    port = '<port name="p"><data key="side">N</data></port>'
+    body = f'<graph><node id="a"><desc>A pier</desc>{data}{port}</node></graph>'
     found = {relation: value for _, relation, value in read("a.graphml", graphml(body, keys)).facts}
     assert found == {"description": "text A pier", "release": "text 1.10", "length": 40, "lit": True}
 

@@ -46,7 +46,7 @@ _DIMENSIONS = frozenset(
 )
 _TEXT_COLUMNS = ("text", "content", "contents", "body", "passage", "page content", "document", "paragraph")
 _ABOUT_TEXT = frozenset(["id", "doc id", "document id", "title", "url", "source"])
-_NEO4J_MARK = re.compile(r":([\w ]+)(?:\(.*\))?(?:{.*}|:\w+)?$")
+_NEO4J_MARK = re.compile(r":([\w ]+)(?:[(（].*[)）])?(?:{.*}|:\w+)?$")
 _PHRASE = re.compile(r"(?:is|has|was)[ _].*|.*[ _](?:of|in|by|to|at|on|for|with)", re.IGNORECASE)
 _LONG_TEXT = 80  # mean characters in a column of documents
 _RELATION_LIKE = re.compile(r"[a-z/:<][^A-Z]*|[a-z]\S*|[A-Z]+(?:_[A-Z]+)+|P\d+")

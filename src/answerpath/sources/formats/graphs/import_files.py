@@ -20,7 +20,9 @@ from answerpath.sources.vocabulary import relation_for
 
 STRUCTURE = ("ID", "LABEL", "START_ID", "END_ID", "TYPE", "IGNORE")
 NUMBERS = ("INT", "INTEGER", "LONG", "FLOAT", "DOUBLE", "BYTE", "SHORT")
+_OF_EDGES = ("START_ID", "END_ID")
 STRINGS = ("STRING", "CHAR")
+_NOT_OF_TYPE = {"DATE": r"^\d{5}$", **dict.fromkeys(("INT", "INTEGER", "LONG"), r"^-?\d+\.\d{3}$")}
 _NO_SPACE = "node"
 _ZONED = re.compile(r"(.*?)(?:\[([\w/+-]+)\])?", re.S)
 
@@ -60,6 +62,10 @@ def read_rows(grid: Grid, rows: Chunk, fields: Sequence[Field], reading: Reading
         return np.logical_and.reduce(own) if own else np.zeros(len(rows), bool)
 
     grid.decimal, types = "point", {it.type for it in fields}
+    if not types.isdisjoint(_OF_EDGES) and (lacking := [end for end in _OF_EDGES if end not in types]):
+        raise reading.error(
+            f"edges need a column :{lacking[0]}; add it, or use --read-as table", locator=grid.locator
+        )
     edges = having("START_ID") & having("END_ID")
     if "START_ID" in types:  # an edge may have an id too, but APOC writes nodes and edges in one file
         nodes = having("ID") & ~having("START_ID") & ~having("END_ID") & ~having("TYPE") & ("LABEL" in types)
@@ -166,12 +172,26 @@ def _properties(columns: Columns, reading: Reading) -> tuple[Properties, set[str
                 _with_offset(text, it.options.get("timezone")) for text in encoded.dictionary.to_pylist()
             ]
             cells = pa.array(times, pa.string()).take(encoded.indices)
+        elif _belies(it, cells, reading):
+            strings.append(it.name)
         elif it.type in NUMBERS:
             numbers.add(it.name)
         elif it.type in STRINGS and would_change(it.name, cells, reading):
             strings.append(it.name)
         properties[it.name] = cells
     return properties, numbers, keeping_text(reading, strings)
+
+
+def _belies(column: Field, cells: pa.Array, reading: Reading) -> bool:
+    """Whether a spreadsheet has left cells that the type rules out: `1.400` as an int, `44270` as a date."""
+    pattern = None if reading.options.decimal else _NOT_OF_TYPE.get(column.type)
+    if not pattern or not len(odd := cells.filter(pc.match_substring_regex(cells, pattern))):
+        return False
+    reading.warn(
+        f"{shown(column.name)} is declared {column.type.lower()}, but holds {shown(odd[0].as_py())} and "
+        "stays text; correct the cells or the heading"
+    )
+    return True
 
 
 def _truths(name: str, cells: pa.Array, reading: Reading) -> pa.Array:

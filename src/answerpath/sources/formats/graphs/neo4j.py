@@ -27,6 +27,7 @@ _FIELD = re.compile(
     re.S,
 )
 _TYPED_END = re.compile(r"(?i)(:(?:START|END)_ID(?:\([^()]*\))?):\w+$")  # the type means nothing there
+_WIDE = str.maketrans("（）", "()")
 _APOC = {"_id": "ID", "_labels": "LABEL", "_start": "START_ID", "_end": "END_ID", "_type": "TYPE"}
 _TIMES = ("DATE", "TIME", "LOCALTIME", "DATETIME", "LOCALDATETIME", "DURATION")
 _CHANGES = ("ACTION", "-LABEL", "-PROPERTY")  # of an incremental import
@@ -36,7 +37,7 @@ _TYPES = (*STRUCTURE, *NUMBERS, *STRINGS, *_TIMES, *_CHANGES, "BOOLEAN", "BOOL",
 def _field(header: str) -> Field:
     if header.partition(":")[0] in _APOC and not header.endswith(":ID"):
         return Field("", _APOC[header.partition(":")[0]])
-    found = _FIELD.fullmatch(_TYPED_END.sub(r"\1", header))
+    found = _FIELD.fullmatch(_TYPED_END.sub(r"\1", header.translate(_WIDE)))
     written = found["type"] or "" if found else ""
     type = "-" * written.startswith("-") + relation_for(written.lstrip("+")).upper()
     type = type if type in _TYPES else type.replace("_", "")  # `DateTime`
