@@ -120,6 +120,20 @@ def test_a_layer_is_read_only_if_it_is_switched_on(state, expected):
     assert content(data).document.text == expected
 
 
+@pytest.mark.parametrize(
+    "stream",
+    [
+        "N 0 0 N 0 0 cm N 0 0 N 0 0 cm BT/F 10 Tf 7 7 Td(x y)Tj ET 0 0 5 5 re B",
+        "N 0 0 N 0 0 cm N 0 0 N 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI",
+        "BT/F N Tf 72 600 Td(x y)Tj ET",
+        "BT/F 10 Tf 0 0 0 0 9 9 Tm(x y)Tj ET",
+    ],
+)
+def test_what_is_painted_at_an_impossible_size_does_not_stop_the_reading(stream):
+    data = by_hand(f"BT/F 10 Tf 72 700 Td({SHOWN})Tj ET " + stream.replace("N", "9" * 38 + ".0"))
+    assert content(data).document.text == SHOWN
+
+
 def test_a_reviewer_strikes_out_and_types_on_the_page():
     notes = (
         "/Annots[<</Subtype/StrikeOut/Rect[105 697 119 709]/QuadPoints[105 709 119 709 105 697 119 697]>>"

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+FAR = 1e6
+"""Nothing on a page is this far out. A damaged file's lengths may be, or may be no numbers at all."""
 _BAND = 16.0
 _LARGEST_PAGE = 14_400.0  # the format's own limit
 

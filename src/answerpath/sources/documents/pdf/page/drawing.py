@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from answerpath.sources.documents.pdf.geometry import Box
+from answerpath.sources.documents.pdf.geometry import FAR, Box
 from answerpath.sources.documents.pdf.page.frame import placed
 
 Colour = tuple[int, int, int]
@@ -61,7 +61,8 @@ def read_drawing(page: pdfium.PdfPage, matrix: pdfium.PdfMatrix) -> Drawing:
         if kind != raw.FPDF_PAGEOBJ_PATH:
             box = _bounds(item, outer)
             picture = kind == raw.FPDF_PAGEOBJ_IMAGE
-            drawing.fills.append(Fill(box.left, box.top, box.right, box.bottom, depth, picture=picture))
+            if box.width + box.height < FAR:
+                drawing.fills.append(Fill(box.left, box.top, box.right, box.bottom, depth, picture=picture))
         elif (budget := budget - raw.FPDFPath_CountSegments(item)) > 0:
             _read_path(item, outer, depth, drawing)
     return drawing
@@ -101,7 +102,7 @@ def _read_path(path: Any, outer: pdfium.PdfMatrix, depth: int, drawing: Drawing)
     for points, straight in _subpaths(path, _within(path, outer)):
         xs, ys = zip(*points, strict=True)
         box = Box(min(xs), min(ys), max(xs), max(ys))
-        if not (abs(box.width) < 1e6 and abs(box.height) < 1e6):  # also if they are not numbers
+        if not box.width + box.height < FAR:
             continue
         thin = min(box.width, box.height) <= _THICKEST_RULE
         if thin and straight:

@@ -19,7 +19,8 @@ def text_rotation(layer: pdfium.PdfTextPage) -> int:
         if raw.FPDFText_IsGenerated(layer.raw, index) == 0:
             raw.FPDFText_GetMatrix(layer.raw, index, matrix)
             backwards = raw.FPDFText_GetFontSize(layer.raw, index) < 0
-            votes[(round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) + 2 * backwards) % 4] += 1
+            if not math.isnan(angle := math.atan2(matrix.b, matrix.a)):
+                votes[(round(angle / (math.pi / 2)) + 2 * backwards) % 4] += 1
     return votes.most_common(1)[0][0] * 90 if votes else 0
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from answerpath.sources.documents.pdf.geometry import FAR
 from answerpath.sources.documents.pdf.page.drawing import Colour
 
 _LEVEL = 6  # degrees within which text counts as level, as on a scan
@@ -57,6 +58,8 @@ class Styles:
         raw.FPDFText_GetCharOrigin(layer, index, self._x, self._y)
         nominal = raw.FPDFText_GetFontSize(layer, index)
         along = (turn.a * page.a + turn.b * page.c) * nominal, (turn.a * page.b + turn.b * page.d) * nominal
+        if not abs(along[0]) + abs(along[1]) + abs(self._x.value) + abs(self._y.value) < FAR:
+            return Style(0, 0)
         angle = round(math.degrees(math.atan2(-along[1], along[0])))
         size = abs(nominal * (turn.a * turn.d - turn.b * turn.c)) / (math.hypot(turn.a, turn.b) or 1)
         named, bold, symbols = self._font(raw.FPDFTextObj_GetFont(source))

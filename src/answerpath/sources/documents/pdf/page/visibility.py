@@ -11,7 +11,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from answerpath.sources.documents.pdf.geometry import Bands, Box
+from answerpath.sources.documents.pdf.geometry import FAR, Bands, Box
 from answerpath.sources.documents.pdf.page.drawing import Colour, Drawing, Fill, Objects
 from answerpath.sources.documents.pdf.page.frame import placed
 from answerpath.sources.documents.pdf.page.words import Word, is_through
@@ -121,7 +121,7 @@ def _clip(source: Any, matrix: pdfium.PdfMatrix) -> Box | None:
     if (paths := raw.FPDFClipPath_CountPaths(clip)) < 1:
         return None
     x, y = c_float(), c_float()
-    left, bottom, right, top = -1e6, -1e6, 1e6, 1e6
+    left, bottom, right, top = -FAR, -FAR, FAR, FAR
     for path in range(paths):
         xs, ys = [], []
         for index in range(raw.FPDFClipPath_CountPathSegments(clip, path)):
