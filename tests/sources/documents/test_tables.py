@@ -179,3 +179,14 @@ def test_the_facts_come_and_go_with_their_document(tmp_path):
         workspace.add(file)
         workspace.remove("kit.md")
         assert workspace.info().facts == 0
+
+
+def test_raised_cents_are_not_dropped_as_a_note_mark():
+    cells = "Plan|Price;Solo|$9;Duo|$19¹²;Team|$50"
+    assert rows_of(facts_of(table(cells, header_rows=1))[0])[1]["price"] == "$19¹²"
+    assert read(cells, text="¹² Billed yearly.", header_rows=1)[1]["price"] == "19"
+
+
+def test_a_warning_names_no_row_or_option_that_holds_only_for_files():
+    _, warnings = facts_of(table("Region|Sales;North|4;South|5;All regions|9", header_rows=1))
+    assert [warning.rpartition("such as ")[2] for warning in warnings] == ["'All regions'"]

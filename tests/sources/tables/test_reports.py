@@ -137,3 +137,59 @@ def test_a_sheets_spellings_are_read_in_csv(read, heading, cells, values):
     found = read("a.csv", f"name,{heading}\n{rows}")
     assert found.objects(found.rows[-1]["relation"]) == values
     assert ("(h) or (min)" in found.warnings) == (values[0] == "3:30")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "team,n / All Blacks,30 / Wales,10 / Italy,20",
+        "model,n / Fone,2 / Fone Pro,3 / Fone Pro Max,5 / Slab,4",
+        "drink,size,n / Cola,1,2 / Cola Max,,2 / Tonic,1,4",
+        "metric,n / Visits,120 / Orders,30 / Error count,150",
+        "buyer,n / Ann,1 / Bo,2 / ,3 / Cy,4 / Di,5 / Ed,1",
+    ],
+)
+def test_a_row_that_adds_up_by_chance_is_kept(read, text):
+    assert len(read("a.csv", lines(text)).objects("n")) == text.count(" / ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "area,item,n / E,a,1 / E,b,2 / E Max,,2 / W,a,4 / W Max,,4 / Grand Max,,4",
+        "region,n / All regions,7 / E,1 / W,2 / N,4",
+    ],
+)
+def test_a_label_that_could_be_a_name_is_a_total_where_the_table_says_so(read, text):
+    assert read("a.csv", lines(text)).objects("n")[:3] == [1, 2, 4]
+
+
+def test_a_row_of_missing_figures_after_a_gap_is_no_header(read):
+    found = read(
+        "a.csv", lines("item,n,price / Bolt,3,1.5 / Nut,4,2 /  / Washer,TBC,POA / Screw,5,3 / Nail,6,1")
+    )
+    assert found.shapes == ["table"]
+    assert ("Screw", "price", 3) in found.facts
+
+
+def test_a_group_ends_at_its_own_total(read):
+    text = "line,n / Income, / Pay,9 / Tips,1 / Total income,10 /  / Bills, / Rent,4 / Gas,2 / Total bills,6"
+    assert read("a.csv", lines(f"{text} / Net,4")).objects("section") == [
+        "Income",
+        "Income",
+        "Bills",
+        "Bills",
+    ]
+
+
+def test_figures_that_look_like_years_start_no_table(read):
+    found = read(
+        "a.csv", lines("name,a,b / Ann,2500,2700 / Bo,1500,1600 /  / Cy,2000,1950 / Di,2500,2600 / Ed,3,4")
+    )
+    assert found.objects("b") == [2700, 1600, 1950, 2600, 4]
+
+
+def test_lines_of_notes_under_a_table_are_no_rows(read):
+    found = read("a.csv", lines("area,n / E,1 / W,2 /  / Notes, / Not audited., / Ask Ann.,"))
+    assert found.objects("name") == ["text E", "text W"]
+    assert "the last 3 rows, from 'Notes'" in found.warnings

@@ -1,5 +1,6 @@
 """The tables on a page of cells, such as a sheet: one under another, or side by side."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,11 @@ from answerpath.sources.vocabulary import NAME_WORDS, key_stem, relation_for, wo
 
 _CUTS = 4  # times that a page is cut, across and down in turn
 _PROBE = 20  # rows that show what a column holds
+_YEARS_APART = 10  # at most, between two headings; figures such as 2000 and 1950 are no years
+_STAND_IN = re.compile(  # what people write where a figure is missing
+    r"(?i)tb[acd]|poa|n/?a|n\.a\.|none|nil|null|unknown|pending|free|off|sick|absent|closed|"
+    r"(?:on|upon) request|sold out|discontinued|[-–—?x*]+"
+)
 _ROW_LABELS = ("year", "quarter", "month", "week", "day", "date", "rank")
 
 
@@ -242,10 +248,18 @@ def _is_new_header(page: Page, at: int, set_apart: bool, earlier: Row, last: Row
     )
     if any(map(is_value, header)):  # years head columns only if they have not filled them so far
         years = [at for at, text in enumerate(header) if is_value(text)]
+        numbers = [int(header[at]) for at in years if header[at].isdecimal()]
+        if not set_apart and any(
+            not 0 < abs(one - other) <= _YEARS_APART for one, other in pairwise(numbers)
+        ):
+            return False
         return len(years) > 1 and not any(
             is_heading(cells[at]) and cells[at] for at in years for cells in (above, below)
         )
     if any(values):
+        over = [text for text, value in zip(header, values, strict=True) if value and text]
+        if values == before and over and all(map(_STAND_IN.fullmatch, over)):
+            return False
         # One word in a column of numbers, in a row like the others, is only a stray.
         return set_apart or reshaped or sum(values) > 1 or values != before or _is_familiar(header)
     recurs = any(

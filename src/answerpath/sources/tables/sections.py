@@ -1,7 +1,10 @@
 """Reports that name a group of rows once: in a row of its own, or only beside the first of them."""
 
+from bisect import bisect_left, bisect_right
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.grid import Chunk, Grid, filled
@@ -24,7 +27,7 @@ def with_groups(
     named = filled(first)
     if len(heads := _heads(grid, rows, keep, named & (cells == 1), totals)):
         keep[heads] = False
-        groups = _filled_down(first, heads)
+        groups = pc.if_else(_after_their_totals(first, heads, totals), "", _filled_down(first, heads))
         if (named & keep).any():
             taken = set(map(relation_for, grid.header))
             heading = _SECTION if _SECTION not in taken else f"row {_SECTION}"
@@ -61,6 +64,17 @@ def _heads(grid: Grid, rows: Chunk, keep: np.ndarray, alone: np.ndarray, totals:
     apart = (lines[heads[1:]] - lines[kept[at[1:] - 1]] > 1).all()
     indented = not (filled(first) & keep & ~alone).any()
     return heads if apart or indented or grid.banners.issuperset(lines[heads].tolist()) else heads[:0]
+
+
+def _after_their_totals(labels: pa.Array, heads: np.ndarray, totals: list[int]) -> np.ndarray:
+    """The rows that are in no group, such as Net under `Total expenses`. A group ends at its own total."""
+    after = np.zeros(len(labels), bool)
+    for head, end in zip(heads.tolist(), [*heads[1:].tolist(), len(labels)], strict=True):
+        own = totals[bisect_right(totals, head) : bisect_left(totals, end)]
+        name = labels[head].as_py().casefold().rstrip(":")
+        if closing := [row for row in own if name in labels[row].as_py().casefold()]:
+            after[closing[-1] : end] = True
+    return after
 
 
 def _filled_down(cells: pa.Array, heads: np.ndarray) -> pa.Array:

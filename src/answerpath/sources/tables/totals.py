@@ -13,6 +13,7 @@ from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.durations import seconds_in
 from answerpath.sources.tables.grid import Chunk, Grid, filled
 from answerpath.sources.tables.values import MEASURE, decimal_mark, is_value
+from answerpath.sources.vocabulary import singular, words
 
 _SURE = (  # what nothing else is called
     "totals|grand totals?|sub[- ]?totals?|total result|zwischensumme|gesamtsumme|gesamtergebnis|sous-total|"
@@ -24,13 +25,16 @@ _TOTAL = re.compile(rf"(?i){_WORD}:?")
 _CERTAIN = re.compile(rf"(?i)(?:{_SURE}):?")
 _FUNCTION = "(?:result|ergebnis|count|average|max|min)"  # as a spreadsheet's Subtotals command writes them
 _LABEL = rf"(?i)^{_WORD}(?:[ :(].*)?$|^all(?: \w+s)?$| (?:{_WORD}|{_FUNCTION}):?$"
+_STATISTIC = re.compile(rf"(?i)(?!{_WORD}\b).* (count|average|max|min):?")
+_ALL = re.compile(r"(?i)all (\w+s)")
 _OF_GROUP = re.compile(rf"(?i){_WORD}(?: for| of|:| -)? (.+?):?|(.+?)(?: -)? (?:{_WORD}|{_FUNCTION}):?")
 _MEAN = re.compile(r"(?i)(?:(?:grand )?averages?|avg\.?|mean|mittelwert|durchschnitt|moyenne):?")
 _ROUNDING, _MEAN_ROUNDING = 1e-3, 1e-2
 _SUMMED = 0.5  # of the numbers in a row of totals
 _LABEL_COLUMNS = 4
 _GROUPS_BACK = 500  # subtotals that a total of totals may span, short of the whole table
-_FOOT_ROWS = 5
+_FOOT_ROWS, _NOTE_ROWS = 5, 50
+_OPENS_NOTES = re.compile(r"(?i)(?:(?:foot)?notes?|sources?|comments|remarks|legend|key)(?::|$)|\* ?\w")
 _UNLABELLED_SHARE, _UNLABELLED_MOST = 1 / 3, 2000  # with more blanks than this, a blank label means nothing
 
 
@@ -42,13 +46,15 @@ def find_totals(grid: Grid, rows: Chunk, keep: np.ndarray, reading: Reading) -> 
     """
     if reading.options.keep_totals:
         return []
-    labels = dict(_candidates(grid, rows, keep))
+    labels = _without_names(dict(_candidates(grid, rows, keep)), grid, rows, keep)
     if not labels:
         return []
     sure = {row for row, label in labels.items() if _is_sure(rows, row, label, grid)}
     if len(sure) == keep.sum():
         return []
     found = sure if len(sure) == len(labels) else _adding_up(grid, rows, keep, labels, sure)
+    if len(found) == 1 and not sure and _may_be_chance(rows, keep, min(found), labels[min(found)]):
+        return []
     if found:
         first = min(found)
         example = shown(labels[first]) if labels[first] else "one with no label"
@@ -62,6 +68,7 @@ def find_totals(grid: Grid, rows: Chunk, keep: np.ndarray, reading: Reading) -> 
 
 def drop_foot(grid: Grid, rows: Chunk, keep: np.ndarray, cells: np.ndarray, reading: Reading) -> None:
     """Take notes and summaries under the table out of `keep`. `cells` counts each row's filled cells."""
+    _drop_notes(grid, rows, keep, cells, reading)
     last = np.flatnonzero(keep)[-_FOOT_ROWS - 1 :].tolist()
     for row, above in zip(last[:0:-1], last[-2::-1], strict=True):
         text = _texts(rows, row)[0]
@@ -79,6 +86,21 @@ def drop_foot(grid: Grid, rows: Chunk, keep: np.ndarray, cells: np.ndarray, read
         reading.warn(
             f"{grid.place}the row {shown(text)} under the table was taken for a total or a note, and left out"
         )
+
+
+def _drop_notes(grid: Grid, rows: Chunk, keep: np.ndarray, cells: np.ndarray, reading: Reading) -> None:
+    """Several lines of one cell each under the table, from one that opens notes: `Notes`, `Source: …`."""
+    kept = np.flatnonzero(keep)[-_NOTE_ROWS:]
+    if not len(full := np.flatnonzero(cells[kept] > 1)):
+        return
+    lone = kept[full[-1] + 1 :]
+    for at, row in enumerate(lone[:-1].tolist()):
+        if _OPENS_NOTES.match(text := _texts(rows, row)[0]):
+            keep[lone[at:]] = False
+            reading.warn(
+                f"{grid.place}the last {len(lone) - at} rows, from {shown(text)}, were left out as notes"
+            )
+            return
 
 
 def is_total_label(text: str) -> bool:
@@ -115,14 +137,47 @@ def _candidates(grid: Grid, rows: Chunk, keep: np.ndarray) -> Iterator[tuple[int
         for at in (found, np.maximum(found - 1, 0))
     )
     for row, cells, upper in zip(found.tolist(), own, above, strict=True):
-        words = list(dict.fromkeys(cell for cell in cells if cell and not _is_figure(cell)))
-        label = next((word for word in words if is_total_label(word)), "")
+        texts = list(dict.fromkeys(cell for cell in cells if cell and not _is_figure(cell)))
+        label = next((word for word in texts if is_total_label(word)), "")
         if not label and rows.line(row) in grid.summed:
-            label = words[0] if words else ""
+            label = texts[0] if texts else ""
         # Beside its label, a subtotal may name its group.
-        others = [word for word in words if word != label and not (label and row and word in upper)]
+        others = [word for word in texts if word != label and not (label and row and word in upper)]
         if len(others) <= bool(_TOTAL.fullmatch(label)) and any(_amount(cell, None) for cell in cells):
             yield row, label
+
+
+def _without_names(labels: dict[int, str], grid: Grid, rows: Chunk, keep: np.ndarray) -> dict[int, str]:
+    """`Pro Max` is a subtotal only over a `Grand Max`, and `All Blacks` only last or under Black."""
+    written = {label.lower() for label in labels.values()}
+    headings = {singular(word) for heading in grid.header for word in words(heading).split()}
+    last = int(np.flatnonzero(keep)[-1]) if labels else 0
+
+    def is_name(row: int, label: str) -> bool:
+        if statistic := _STATISTIC.fullmatch(label):
+            of_group = statistic[1].lower() in ("count", "average") and _names_group(rows, row, label)
+            return not of_group and f"grand {statistic[1].lower()}" not in written
+        every = _ALL.fullmatch(label)
+        return bool(
+            every and row != last and singular(every[1].lower()) not in headings and _figures(rows, row) < 2
+        )
+
+    return {
+        row: label
+        for row, label in labels.items()
+        if rows.line(row) in grid.summed or not is_name(row, label)
+    }
+
+
+def _may_be_chance(rows: Chunk, keep: np.ndarray, row: int, label: str) -> bool:
+    """Whether a table's one total is a lone figure with no label, in the midst of rows like it."""
+    if label or _figures(rows, row) > 1 or row + 1 == len(keep) or not keep[row + 1]:
+        return False
+    return (rows.lines is None or rows.lines[row + 1] - rows.lines[row] == 1) and _figures(rows, row + 1) > 0
+
+
+def _figures(rows: Chunk, row: int) -> int:
+    return sum(map(_is_figure, _texts(rows, row)))
 
 
 def _is_sure(rows: Chunk, row: int, label: str, grid: Grid) -> bool:

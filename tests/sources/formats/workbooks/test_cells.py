@@ -120,3 +120,8 @@ def test_formats_that_cannot_be_read_get_a_warning(read):
     data = workbook([["name", "share"], ["Awl", 0.25]], {"B2": "0%"})
     odd = rewritten(data, lambda name, xml: xml.replace(b'numFmtId="9"', b'numFmtId="x"'))
     assert "number formats and hidden rows cannot be read" in read("a.xlsx", odd).warnings
+
+
+def test_words_that_spell_the_sign_are_no_units():
+    cells = [shown_as(value, '0.00 "Dr";0.00 "Cr"') for value in (200, -50)]
+    assert [(cell.text, cell.unit) for cell in cells] == [("200", ""), ("-50", "")]

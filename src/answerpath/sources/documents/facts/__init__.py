@@ -30,6 +30,7 @@ _FILE = "document"  # the column that tells apart the rows of like tables in sev
 _WARNINGS = 10
 _COMPARED = 10  # earlier tables, which may be about the same things
 _NOT_OFFERED = re.compile(r"--(?:id-column|name-column|read-as|header-row)")
+_OF_FILES = re.compile(r"(?: in row \d+)?; --keep-totals reads them$")  # neither holds for a printed table
 
 
 @dataclass(slots=True)
@@ -55,7 +56,9 @@ def table_facts(content: Content, reading: Reading) -> Iterator[pa.RecordBatch]:
         if not facts:
             continue
         warnings += [
-            f"{found.locator()}: {text}" for text in own.source.warnings if not _NOT_OFFERED.search(text)
+            f"{found.locator()}: {_OF_FILES.sub('', text)}"
+            for text in own.source.warnings
+            if not _NOT_OFFERED.search(text)
         ]
         reading.roles.update(own.roles)
         part = own.account["parts"][0] | {

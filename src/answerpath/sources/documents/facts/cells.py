@@ -15,11 +15,14 @@ _BRACKETED = r"\[(?:\^[\w-]+|(?:note |nb? ?)?\(?[1-9][\d,– -]*\)?|\(?[a-z](?:,
 _MARK = rf"(?:{_RAISED}|{_BRACKETED}|[†‡]|\*)"
 _MARKS = re.compile(rf"(?<=\S) ?(?:{_MARK},?){{1,6}}(?=$|[ )/–%-])")
 _NOTE = re.compile(rf"^[ \t]*([{_DIGITS}]+|\*)", re.M)
-_EXPONENT = re.compile(r"(?:(?<![^\W\d])(?:[kcdmµμn]m|ft|in|mi|yd|[^\W\d])[²³]|[⁻⁺].*)$")  # m², R², s⁻¹
+_EXPONENT = re.compile(  # m², R², s⁻¹
+    rf"(?:(?<![^\W\d])(?:[kcdmµμn]m|ft|in|mi|yd|[^\W\d{_DIGITS}])[²³]|[⁻⁺].*)$"
+)
 _POWER = re.compile(
     rf"(?:(?P<times>[-−]?[\d.,]+) ?[×x·⋅*] ?)?10(?P<power>[⁻⁺]?[{_DIGITS}]{{1,2}})(?P<unit> .*)?"
 )
 _BINARY = re.compile(rf"2(?P<power>[{_DIGITS}]+)")
+_CENTS = re.compile(rf"[$£€][\d,]+(?P<power>[{_DIGITS}]{{2}})")  # as shops print 19.99
 _MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
 _LARGE = 1000  # beside such a number, 10⁶ is likelier a million than ten with a note
 _TICKS = dict.fromkeys("✓✔☑☒✅", "yes") | dict.fromkeys("✗✘✕✖☐❌", "no")
@@ -63,13 +66,13 @@ def plain_heading(text: str) -> str:
 
 
 def plain_column(cells: Sequence[str], notes: Collection[str]) -> list[str]:
-    """A cell that could be a power or a number with a note, with nothing to say which, stays as it is."""
+    """A cell stays as it is if nothing says whether its raised digits are a power, cents or a note."""
     powers = {cell: found for cell in cells if (found := _POWER.fullmatch(cell))}
     scientific = len(powers) > 1 or any(one["times"] or one["power"][0] == "⁻" for one in powers.values())
     large = any(abs(amount[0]) >= _LARGE for amount in filter(None, map(amount_of, cells if powers else ())))
     plain: list[str] = []
     for cell in cells:
-        doubtful = powers.get(cell) or _BINARY.fullmatch(cell)
+        doubtful = powers.get(cell) or _BINARY.fullmatch(cell) or _CENTS.fullmatch(cell)
         noted = doubtful and doubtful["power"] in notes
         if cell in _DITTO and plain:
             plain.append(plain[-1])

@@ -192,6 +192,8 @@ def _number(number: Decimal, sections: list[_Section], exact: bool) -> Shown:
     if section.is_code and "%" not in section.tokens and number >= 0 and not (exact and whole != number):
         return Shown(section.masked(f"{whole:f}"), rounded=whole != number)
     body, (before, after, unit) = section.body, section.affixes
+    if len({one.affixes[2] for one in sections[:2] if one.places and not one.condition}) > 1:
+        unit = ""  # Dr and Cr, or over and under, spell the sign
     thousands = len(body) - len(body.rstrip(","))
     seen = number = number.scaleb(2 * section.tokens.count("%") - 3 * thousands)
     if not exact and body != "general" and "/" not in body:
