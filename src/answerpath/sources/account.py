@@ -32,8 +32,13 @@ def name_headings(readings: Iterable[Account]) -> dict[str, str | tuple[str, ...
     tables = [part for part in parts if part["shape"] in ("table", "rows", IN_DOCUMENT)]
     joining = {part["relation"]: tuple(part["ends"]) for part in parts if tables and part.get("why") == JOINS}
     return joining | {
-        part["type"]: None if " + " in (part["name"] or "") else part["name"] for part in tables
+        _whole(part): None if " + " in (part["name"] or "") else part["name"] for part in tables
     }
+
+
+def _whole(part: Account) -> str:
+    """A table's type, or that of the longer table which it continues."""
+    return str(part["series"]["plan"]["type"] if "series" in part else part["type"])
 
 
 def only_tables(readings: Sequence[Account]) -> bool:
@@ -77,9 +82,10 @@ def describe(reading: Account) -> list[str]:
         why = f" ({part['why']})" if part.get("why") else ""
         lines.append(f"{part['locator'] or 'read as'}: {head}{why}")
         lines.extend(f"  {detail}" for detail in details)
-    for part in (part for part in reading.get("parts", ()) if "series" in part):
-        columns = ", ".join(f"{name} {key}" for name, (key, _) in part["series"]["plan"]["columns"].items())
-        lines.append(f"link: {part['locator'] or 'it'} continues the table {part['type']}, as {columns}")
+    for part in reading.get("parts", ()):
+        if "series" in part and not (plan := part["series"]["plan"])["apart"]:
+            columns = ", ".join(f"{name} {key}" for name, (key, _) in plan["columns"].items())
+            lines.append(f"link: {part['locator'] or 'it'} continues the table {plan['type']}, as {columns}")
     for link in reading.get("links", ()):
         column = f"{link['table']}.{link['column']}" if "table" in link else link["column"]
         lines.append(f"link: {column} to {link['to']}, by {link['by']}")

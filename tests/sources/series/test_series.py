@@ -3,6 +3,7 @@ import io
 import openpyxl
 import pytest
 
+from answerpath.sources.account import name_headings
 from answerpath.sources.series.names import by_period
 from answerpath.sources.tables.entities import COLUMN_ROWS
 
@@ -172,3 +173,62 @@ def test_long_tables_join_and_part_again(ws, write, answers, key):
 def test_a_type_of_its_own_keeps_a_file_apart(ws, write, answers):
     ws.add(write("trade_2021.csv", csv(FIRST)))
     assert types(ws.add(write("trade_2022.csv", csv(SECOND)), type="plan")) == ["plan"]
+
+
+def test_each_part_keeps_its_own_type_and_ids(ws, write, answers):
+    ws.add(write("bills_2021.csv", "id,name,amount\n1,Gas,5\n2,Rent,70\n"))
+    plans = [
+        "all(bills_2021) | sum(amount)",
+        'from("bills_2021:2") | follow(amount)',
+        "all(bills_2021) | follow(is_a)",
+        'all(bills_2021) | where(name = "Gas") | follow(amount)',
+    ]
+    before = list(map(answers, plans))
+    ws.add(write("bills_2022.csv", "id,name,amount\n1,Gas,6\n2,Rent,80\n"))
+    assert list(map(answers, plans)) == before
+    assert answers("all(bills) | sum(amount)") == ["161"]
+
+
+def test_sheets_of_one_name_in_two_workbooks_keep_their_type_and_their_own_tables(ws, write, answers):
+    other = [["Fruit", "Lost"], ["Fig", 1]]
+    ws.add(write("stall.xlsx", workbook({"Mar": FIRST, "Apr": SECOND})))
+    ws.add(write("waste.xlsx", workbook({"Mar": other, "Apr": other})))
+    assert answers("all(apr) | sum(takings)") == ["390"]
+    assert (answers("all(stall) | count"), answers("all(waste) | count")) == (["4"], ["2"])
+
+
+def test_a_series_does_not_take_another_tables_type(ws, write, answers):
+    ws.add(*(write(f"{name}.csv", csv(FIRST)) for name in ("trade", "trade_2021", "trade_2022")))
+    assert answers("all(trade) | sum(takings)") == ["130"]
+    assert answers("all(trade_by_year) | sum(takings)") == ["260"]
+
+
+@pytest.mark.parametrize("names", [("Budget", "Actual"), ("Income", "Expenses"), ("Stock", "Stock (2)")])
+def test_sheets_whose_sum_means_nothing_neither_join_nor_merge(ws, write, answers, names):
+    [added] = ws.add(write("budget.xlsx", workbook(dict(zip(names, (FIRST, SECOND), strict=True)))))
+    assert [answers(f'all("{name}") | sum(takings)') for name in types([added])] == [["130"], ["390"]]
+    assert set(name_headings([added.reading])) == set(types([added]))
+    assert not any("continues" in line for line in added.describe())
+
+
+def test_a_quarter_beside_its_months_is_not_counted_again(ws, write, answers):
+    [added] = ws.add(
+        write("stall.xlsx", workbook({"Jan": FIRST, "Feb": FIRST, "Q1": SECOND, "Febuary": FIRST}))
+    )
+    assert answers("all(stall) | sum(takings)") == ["260"]
+    assert "'Q1' was taken to sum up" in " ".join(added.warnings)
+    assert "'Febuary' is like the sheets" in " ".join(added.warnings)
+
+
+@pytest.mark.parametrize("names", [("2022", "jan_2023", "feb_2023"), ("new_york", "boston", "old_town")])
+def test_an_earlier_year_and_a_town_called_new_continue_the_table(ws, write, answers, names):
+    ws.add(*(write(f"trade_{name}.csv", csv(FIRST)) for name in names))
+    assert answers("all(trade) | sum(takings)") == ["390"]
+
+
+def test_a_key_that_each_year_has_is_not_linked_to_one_of_them(ws, write):
+    ws.add(*(write(f"clients_{year}.csv", f"id,name,owed\n1,Ann,{year}\n2,Bo,4\n") for year in (2021, 2022)))
+    calls = write("calls.csv", "id,client_id,minutes\n1,1,5\n2,2,30\n")
+    assert not ws.add(calls)[0].reading.get("links")
+    ws.add(calls, link={"client_id": "clients_2022"})
+    assert list(ws.query("all(calls) | lowest(minutes) | follow(client_id/owed)").answers) == ["2022"]

@@ -31,12 +31,16 @@ _ALIKE = 0.6  # of their headings, for tables of different periods to be one alt
 
 @dataclass(slots=True)
 class Member:
-    """One table of a series. `labels` and `columns` tell its rows from those of the others."""
+    """One table of a series. `labels` and `columns` tell its rows from those of the others.
+
+    `apart` is the type that it has in place of the series', if its figures must not be added to theirs.
+    """
 
     source: str
     part: Account
     labels: list[str] = field(default_factory=list)
     columns: Columns = field(default_factory=dict)
+    apart: str = ""
 
 
 @dataclass(slots=True)
@@ -48,6 +52,7 @@ class Series:
     headings: frozenset[str]
     rows: frozenset[int]
     left_out: list[str] = field(default_factory=list)  # the names of tables that would sum it up
+    beside: list[str] = field(default_factory=list)  # the names of sheets like its own that are no part of it
 
     @property
     def first(self) -> Account:
@@ -86,13 +91,33 @@ def find_series(readings: Mapping[str, Account]) -> Iterator[Series]:
             folder, stem = above, f"{stem} {name}"  # 2024/sales.csv
         for twin, series in _twins(own):
             places[folder, relation_for(asked) if asked else "", twin].append((stem, series))
+    typed: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for key, reading in readings.items() if places else ():
+        for part in (part for part in reading.get("parts", ()) if "type" in part):
+            typed[part["type"]].add(_place(key, part))
     for (folder, asked, _), files in places.items():
         for stem, series in _joined(files, "file", lambda _: False, forced=bool(asked)):
             if len(series.members) > 1:
-                series.name = asked or relation_for(
-                    series.name or stem or os.path.basename(folder) or "records"
-                )
+                name = relation_for(series.name or stem or os.path.basename(folder) or "records")
+                series.name = asked or _free_name(series, name, typed[name])
+                for member in series.members if asked else ():
+                    member.apart = ""
                 yield series
+
+
+def _place(source: str, part: Account) -> tuple[str, str]:
+    sheet = part.get("traits", {}).get("sheet", "")
+    return source, "" if names.is_default_name(sheet) else sheet
+
+
+def _free_name(series: Series, name: str, typed: set[tuple[str, str]]) -> str:
+    """Beside a `sales.csv`, the years are `sales_by_year`. `typed` are the files and sheets of that type."""
+    own = {
+        _place(member.source, member.part)
+        for member in series.members
+        if not member.apart and relation_for(member.part["traits"]["title"]) != name
+    }
+    return name if not typed or own <= typed else f"{name}_by_{next(reversed(series.members[0].columns))}"
 
 
 def _twins(tables: Sequence[Series]) -> list[tuple[str, Series]]:
@@ -155,20 +180,30 @@ def _joined(
             left = {name: series for name, series in left.items() if name not in twice}
         sums = [name for name in left if names.is_summary(name)]
         # `Annual sales 2023` sums up nothing beside `Annual sales 2024`.
-        groups = list(names.by_period(left))
-        taken = {*sums, *(name for group in groups for name in group)}
-        rest = [
-            name for name in left if name not in taken and not (level == "file" and names.is_version(name))
-        ]
+        groups = []
+        for group in names.by_period(left):
+            sums += (longer := names.covering(group))
+            if len(finest := {name: named for name, named in group.items() if name not in longer}) > 1:
+                groups.append(finest)
+        known = set(map(words, left))
+        versions = {name for name in left if names.is_version(name, known)}
+        taken = {*sums, *(name for group in groups for name in group), *(versions if level == "file" else ())}
+        rest = [name for name in left if name not in taken]
         for same in _grouped(rest, {name: left[name].headings for name in rest}):
             groups += [
                 group
                 for group in names.by_stem(same)
                 if forced or _continues(group, [left[name] for name in group], level, is_referred)
             ]
+        joined = []
         for group in groups:
-            series = _as_one({name: (named, left.pop(name)) for name, named in group.items()}, level)
+            tables_of = {name: (named, left.pop(name)) for name, named in group.items()}
+            if not any(named.period for named in group.values()):
+                _set_apart(tables_of, versions)
+            joined.append(_as_one(tables_of, level))
+        for series in joined:
             series.left_out += [name for name in sums if name in left]
+            series.beside += [name for name in left if name not in sums and level == "sheet"]
             yield "", series
         yield from left.items()
 
@@ -217,6 +252,15 @@ def _continues(
     return same_rows or (worded and bool(named[0].stem) and (figures or names.is_kind(named[0].stem)))
 
 
+def _set_apart(tables: Mapping[str, tuple[Named, Series]], versions: set[str]) -> None:
+    """Budget and Actual list the same things, whose rows must not merge, and yet they are not one table."""
+    apart = [name for name, (named, _) in tables.items() if name in versions or names.is_measure(named.label)]
+    for name in tables if len(tables) - len(apart) < 2 else apart:
+        members = tables[name][1].members
+        for member in members:
+            member.apart = member.apart or (relation_for(name) if len(members) > 1 else member.part["type"])
+
+
 def _as_one(tables: Mapping[str, tuple[Named, Series]], level: Level) -> Series:
     named, every = zip(*tables.values(), strict=True)
     members = [member for series in every for member in series.members]
@@ -231,4 +275,5 @@ def _as_one(tables: Mapping[str, tuple[Named, Series]], level: Level) -> Series:
     stem = "" if names.is_default_name(named[0].stem) or named[0].stem == "table" else named[0].stem
     inner = every[0].name if len({words(series.name) for series in every}) == 1 else ""
     left_out = [name for series in every for name in series.left_out]
-    return Series(members, inner or stem, every[0].headings, every[0].rows, left_out)
+    beside = [name for series in every for name in series.beside]
+    return Series(members, inner or stem, every[0].headings, every[0].rows, left_out, beside)

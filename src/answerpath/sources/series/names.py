@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,10 +16,16 @@ _SUMMARY = re.compile(
     r"\b(?:totals?|summary|overview|all|combined|consolidated|master|annual|ytd|gesamt|summe|template)\b|^year$"
 )
 _VERSION = re.compile(
-    r"\(\d+\)$|\b(?:copy|kopie|old|new|final|draft|backup|bak|fixed|corrected|updated|clean(?:ed)?|"
-    r"orig(?:inal)?|(?:v|ver|version|rev) ?\d+)\b",
+    r"\(\d+\)$|\b(?:copy|kopie|final|draft|backup|bak|fixed|corrected|updated|clean(?:ed)?|"
+    r"orig(?:inal)?|(?:v|ver|version|rev) ?\d+)\b|\b(?:old|new)$",
     re.IGNORECASE,
 )
+_AGED = re.compile(r"^(?:old|new) ")
+_MEASURE = re.compile(
+    r"(?:actual|budget(?:ed)?|forecast|plan(?:ned)?|target|estimate|income|expense|expenditure|spending|revenue|"
+    r"cost|sale|purchase|asset|liabilitie|debit|credit|receipt|payment|ist|soll|einnahmen|ausgaben)s?"
+)
+_GRAINS = ("date", "week", "month", "quarter", "half", "year")
 _COMPASS = re.compile(r"(?:north|south|east|west|central|nord|sud|ost|emea|apac|\s)+(?:ern)?")
 _BRANCH = re.compile(r"\b(?:branch|store|shop|site|office|region|depot|plant|part|page|batch|day|month)$")
 _YEAR = r"(?:FY ?)?(?P<year>(?:19|20)\d\d)"
@@ -57,8 +63,30 @@ def is_summary(name: str) -> bool:
     return _SUMMARY.search(words(name)) is not None
 
 
-def is_version(name: str) -> bool:
-    return _VERSION.search(name.replace("_", " ")) is not None
+def is_version(name: str, others: Container[str] = ()) -> bool:
+    """`new_sales` is one only beside `sales`, as `new_york` is not. `others` are in plain words."""
+    rest, aged = _AGED.subn("", words(name))
+    return _VERSION.search(name.replace("_", " ")) is not None or (aged > 0 and rest in others)
+
+
+def is_measure(label: str) -> bool:
+    """Whether it says what the figures are, as Budget and Actual do. Their sum would mean nothing."""
+    return _MEASURE.fullmatch(words(label)) is not None
+
+
+def covering(periods: Mapping[str, Named]) -> list[str]:
+    """The names whose periods may hold others of these: Q1 beside Jan."""
+    by_length: dict[tuple[int, object], list[str]] = defaultdict(list)
+    for name, named in periods.items():
+        grain = min(map(_GRAINS.index, named.period))
+        dated = (key[:4] for key, kind in named.period.values() if kind == Kind.DATE)
+        by_length[grain, next(dated, named.period.get("year", ("",))[0])].append(name)
+    return [
+        name
+        for (grain, year), some in by_length.items()
+        if any(finer < grain and (its == year or not its or not year) for finer, its in by_length)
+        for name in some
+    ]
 
 
 def is_kind(name: str) -> bool:

@@ -1,10 +1,11 @@
 """Make one table of stored tables that continue one another, in a way that can be undone.
 
 Like links, this depends only on which sources there are. It comes before linking, which then sees each
-table as if it had been read that way.
+table as if it had been read that way. A row keeps its own table's type, and gains that of the whole.
 """
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -32,23 +33,25 @@ from answerpath.sources.account import Account
 from answerpath.sources.linking.relabel import as_read
 from answerpath.sources.reading import shown
 from answerpath.sources.series.find import Member, Series, as_alone, find_series
-from answerpath.sources.vocabulary import IS_A, NAME, relation_for, role_of
+from answerpath.sources.vocabulary import IS_A, NAME, relation_for, role_of, singular, words
 
 Read = Callable[[str], SourceData]
 Plan = dict[str, Any]
 _LINKS = ("linked", "links", "link_warnings")
+_IN_TABLE = "in_table"  # leads from a row to the type of its series
 
 
 def continued(readings: Mapping[str, Account], read: Read, changed: Collection[str]) -> Iterator[SourceData]:
     """The sources whose place in a series is out of date, rewritten. `changed` were just added or dropped."""
     plans: dict[tuple[str, str | None], Plan] = {}
     dropped = any(key not in readings for key in changed)
+    types = Counter(part.get("type") for reading in readings.values() for part in reading.get("parts", ()))
     for series in find_series(readings):
         known = series.members[0].part.get("series")
         settled = known and not dropped and all(member.source not in changed for member in series.members)
         repeats = known["plan"]["repeats"] if known and settled else _repeats(series, read)
         for member in series.members:
-            plans[member.source, member.part["locator"]] = _plan(member, series, repeats)
+            plans[member.source, member.part["locator"]] = _plan(member, series, repeats, types)
     for key, reading in list(readings.items()):
         parts = reading.get("parts", ())
         wanted = [plans.get((key, part["locator"])) for part in parts]
@@ -56,16 +59,23 @@ def continued(readings: Mapping[str, Account], read: Read, changed: Collection[s
             source = read(key)
             new = [_account(as_alone(part), plan) for part, plan in zip(parts, wanted, strict=True)]
             account = {name: value for name, value in reading.items() if name not in _LINKS} | {"parts": new}
-            yield replace(source, facts=_rewritten(source, parts, new), reading=account)
+            roles = {relation: role for relation, role in source.roles.items() if relation != _IN_TABLE}
+            roles |= {_IN_TABLE: Role.TYPE} if any(wanted) else {}
+            yield replace(source, facts=_rewritten(source, parts, new), reading=account, roles=roles)
 
 
-def _plan(member: Member, series: Series, repeats: list[str]) -> Plan:
+def _plan(member: Member, series: Series, repeats: list[str], types: Mapping[str, int]) -> Plan:
+    """`types` counts the workspace's tables of each type. A `scope` starts the ids of rows that repeat."""
+    own, label = member.part["type"], " ".join(member.labels)
     return {
-        "type": series.name,
-        "label": " ".join(member.labels),
+        "type": member.apart or series.name,
+        "apart": member.apart == own,
+        "label": label,
+        "scope": f"{own}:" if types[own] == 1 else f"{series.name}:{label}:",
         "columns": {name: [key, int(kind)] for name, (key, kind) in member.columns.items()},
         "repeats": repeats,
         "left_out": series.left_out,
+        "beside": series.beside,
     }
 
 
@@ -120,7 +130,7 @@ def _account(alone: Account, plan: Plan | None) -> Account:
         return alone
     kinds = {name: Kind(kind) for name, (_, kind) in plan["columns"].items()}
     values = {name: kind.name.lower() for name, kind in kinds.items() if kind != Kind.ENTITY}
-    part = {**alone, "type": plan["type"], "series": {"plan": plan, "alone": alone}}
+    part = {**alone, "nouns": [singular(words(plan["type"]))], "series": {"plan": plan, "alone": alone}}
     part.update(relations=[*alone["relations"], *kinds], values=alone["values"] | values)
     if "id" in plan["repeats"] and "key" in part:
         part["relations"].append(part.pop("key"))
@@ -133,11 +143,17 @@ def _account(alone: Account, plan: Plan | None) -> Account:
 
 def series_warnings(reading: Account) -> list[str]:
     plans = [part["series"]["plan"] for part in reading.get("parts", ()) if "series" in part]
+    said = {
+        "left_out": "{} was taken to sum up the table {}, and is a table of its own",
+        "beside": "{} is like the sheets of the table {}, but by its name is a table of its own",
+    }
     return sorted(
         {
-            f"{shown(name)} was taken to sum up the table {plan['type']}, and is a table of its own"
+            text.format(shown(name), plan["type"])
             for plan in plans
-            for name in plan["left_out"]
+            for key, text in said.items()
+            for name in plan[key]
+            if not plan["apart"]
         }
     )
 
@@ -218,7 +234,9 @@ class _Table:
             moved = _set(names, relation=column, kind=int(Kind.ENTITY))
             yield from filter(len, (made, _set(names, object=labels), moved))
         elif relation == IS_A:
-            yield _retyped(facts, self._alone["type"], plan["type"])
+            yield facts
+            if plan["type"] != self._alone["type"]:
+                yield _set(facts, relation=_IN_TABLE, object=plan["type"])
             for name, (key, kind) in plan["columns"].items():
                 yield _set(facts, relation=name, object=key, kind=kind)
         else:
@@ -234,9 +252,7 @@ class _Table:
             yield from filter(len, _names_apart(facts)[1:])
         elif relation == column:
             yield _set(facts, relation=NAME, kind=int(Kind.TEXT))
-        elif relation == IS_A:
-            yield _retyped(facts, plan["type"], self._alone["type"])
-        elif relation not in plan["columns"]:
+        elif relation not in (_IN_TABLE, *plan["columns"]):
             yield facts
 
     def _with_ids(
@@ -244,14 +260,9 @@ class _Table:
     ) -> pa.RecordBatch:
         def changed(ids: pa.Array) -> pa.Array:
             if (key := address(ids)) not in self._ids:
-                scope = f"{plan['type']}:{plan['label']}:"
-                self._ids[key] = ids, pc.if_else(_are_blank(ids), ids, change(ids, scope))
+                # A numbered row has its table's name already, as in `sales_2023:7`.
+                own = pc.match_substring_regex(ids, rf"^_:|^{re.escape(plan['scope'])}[0-9]+$")
+                self._ids[key] = ids, pc.if_else(own, ids, change(ids, plan["scope"]))
             return self._ids[key][1]
 
         return _set(facts, subject=_mapped(facts["subject"], changed)) if plan["repeats"] else facts
-
-
-def _retyped(facts: pa.RecordBatch, old: str, new: str) -> pa.RecordBatch:
-    return _set(
-        facts, object=_mapped(facts["object"], lambda types: pc.if_else(pc.equal(types, old), new, types))
-    )
