@@ -4,66 +4,22 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from answerpath.actions.ask.failures import guarded
 from answerpath.actions.ask.options import AskOptions
 from answerpath.actions.ask.scope import Scope
 from answerpath.core.answer import Answer
-from answerpath.core.records import REMOTE, only_document_tables
 from answerpath.core.settings import read_strategy
 from answerpath.runtime.budget import check_time, limited
-from answerpath.sources.account import document_tables
 
 if TYPE_CHECKING:
-    from answerpath.core.graph import Graph
     from answerpath.models.client import Client
-    from answerpath.strategies.crossing import TablesOrText
     from answerpath.strategies.job import Job
 
 _FOR_FACTS = ("walk", "write", "read-facts")
-
-
-class _TablesAsText(Scope):
-    """A scope as it would be if the tables in its documents gave no facts."""
-
-    def __init__(self, whole: Scope) -> None:
-        vars(self).update(
-            item for item in list(vars(whole).items()) if not hasattr(Scope, item[0])
-        )  # no engine
-        self.sources = tuple(
-            replace(source, rows=0) if only_document_tables(source.reading) else source
-            for source in whole.sources
-        )
-        self.has_facts = any(source.rows for source in self.sources)
-        self.beside_tables: TablesOrText | None = None
-
-    @cached_property
-    def graph(self) -> Graph:
-        return self.snapshot.graph(source for source in self.sources if source.rows)
-
-
-_AS_TEXT: WeakKeyDictionary[Scope, _TablesAsText | None] = WeakKeyDictionary()
-
-
-def _as_text(scope: Scope) -> _TablesAsText | None:
-    """None if no document has tables. It lasts, with its engines, as long as the scope does."""
-    if scope not in _AS_TEXT:
-        has_tables = any(document_tables(source.reading) for source in scope.sources)
-        _AS_TEXT[scope] = _TablesAsText(scope) if has_tables else None
-    return _AS_TEXT[scope]
-
-
-def _with_tables(scope: Scope, text: _TablesAsText) -> TablesOrText:
-    from answerpath.strategies.crossing import TablesOrText
-
-    if text.beside_tables is None:
-        readings = {source.name: source.reading for source in scope.sources}
-        text.beside_tables = TablesOrText(scope.local, text.offline, readings)
-    return text.beside_tables
 
 
 def choose_job(scope: Scope, question: str, options: AskOptions, client: Client | None = None) -> Job | None:
@@ -80,7 +36,7 @@ def choose_job(scope: Scope, question: str, options: AskOptions, client: Client 
 
     client = (client or scope.client()).with_own_ledger()
     chosen = options.entities, options.evidence, _threshold(scope, options)
-    data = scope if name in _FOR_FACTS else _as_text(scope) or scope  # a model reads a table in its passage
+    data = scope if name in _FOR_FACTS else scope.without_tables  # a model reads a table in its passage
     job = Job(question, data, client, models, budget, name, *chosen)
     check_strategy(job)
     return job
@@ -119,11 +75,7 @@ def _answer_offline(scope: Scope, question: str, options: AskOptions) -> Answer:
     if not scope.has_facts and not scope.has_documents:
         reason = "There are no facts or documents to answer from. Add some with `answerpath add`."
         return Answer(question=question, status="no_answer", reason=reason)
-    text = _as_text(scope)
-    # Beside a server's graph, no plan can run on the workspace's own facts.
-    plans = text and not any(REMOTE in source.reading for source in scope.sources)
-    engine = _with_tables(scope, text) if text and plans else (text or scope).offline
-    return engine.ask(
+    return scope.answering.ask(
         question,
         entities=options.entities,
         evidence=options.evidence,
