@@ -86,12 +86,20 @@ def test_numbers_link_by_a_shortened_heading_or_to_a_numbered_name(read):
 
 def test_figures_of_merged_tables_under_one_heading_are_not_added_up(read):
     tables = read({
+        "savings": "customer_id,balance,rate\nC1,10,3\nC2,20,4",
+        "current": "customer_id,balance\nC1,1\nC2,2",
+    })  # fmt: skip
+    with pytest.raises(Unresolved, match="heading of its own"):
+        tables.compile("show sum(savings.balance)")
+
+
+def test_figures_under_one_heading_stay_apart_beside_the_table_that_they_are_about(read):
+    tables = read({
         "customers": "customer_id,name\n1,Acme\n2,Bolt",
         "savings": "customer_id,balance\n1,10\n2,20",
         "current": "customer_id,balance\n1,1\n2,2",
     })  # fmt: skip
-    with pytest.raises(Unresolved, match="heading of its own"):
-        tables.compile("show sum(savings.balance)")
+    assert tables.rows("show sum(savings.balance)") == [("30",)]
 
 
 def test_untidy_cells(read):

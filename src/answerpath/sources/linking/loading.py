@@ -17,6 +17,7 @@ from answerpath.language.names import name_from_id
 from answerpath.sources.linking.headings import is_singular_thing, key_of, may_be_key
 from answerpath.sources.linking.relabel import as_read
 from answerpath.sources.linking.targets import Column, Pairs, Target, Texts
+from answerpath.sources.tables.shapes import INSIDE
 from answerpath.sources.vocabulary import IS_A, NAME, ROW_NAME
 
 _MERGE_AT = 1 << 21  # distinct ids that may gather before repeats among them are dropped
@@ -70,6 +71,8 @@ class _Loader:
         relations = _open_columns(part) if stored else part["relations"]
         figures = [r for r in relations if part["values"].get(r, "text") != "text" and not asked]
         amounts = {r for r in figures if key_of(r) is None and not is_singular_thing(r)}
+        if amounts and not stored:  # `labels` holds the ids of the objects that stood under it
+            amounts -= {other["type"] for other in source.reading["parts"] if other.get("why") == INSIDE}
         self._open = [r for r in dict.fromkeys(relations) if r not in amounts]
         first = None if "key" in part else next(iter(relations), None)
         nouns = self._target.called.nouns
