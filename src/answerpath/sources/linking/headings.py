@@ -37,7 +37,8 @@ _ONLY_ENDS_SO = re.compile(
 _PREPOSITIONS = _set("via of in from to for at by on with used")
 _ROW_COUNTERS = _set("id ids key no nr num number pk fk ref uuid guid")  # any table may call its key so
 _PERSONAL_HANDLES = _set("ssn email ean upc gtin barcode vin issn doi")
-_TABLE_PREFIXES, _TABLE_SUFFIXES = _set("ref dim lookup lu tb"), _set("code list master data table info dim")
+_TABLE_PREFIXES = _set("ref dim lookup lu tb")
+_TABLE_SUFFIXES = _set("code list master data dataset table info dim export dump raw clean final copy")
 _OF_ANYTHING = _set("status type category code kind level group class detail item")
 _ELSEWHERE = _set("legacy external ext")  # another system's numbering
 _WHOLE_NOUNS = _set(
@@ -100,10 +101,14 @@ def key_of(heading: str) -> str | None:
 @lru_cache(_KEPT)
 def nouns_of(table: str) -> tuple[str, ...]:
     """Its name, and that without the words that warehouses put around it: `dim_product`, `country_codes`."""
-    parts = singular(words(table)).split()
+    parts = words(table).split()
     bare = parts[len(parts) > 1 and parts[0] in _TABLE_PREFIXES :]
-    bare = bare[:-1] if len(bare) > 1 and bare[-1] in _TABLE_SUFFIXES else bare
-    return tuple(dict.fromkeys(singular(" ".join(noun)) for noun in (parts, bare) if noun))
+    while len(bare) > 1 and (singular(bare[-1]) in _TABLE_SUFFIXES or re.fullmatch(r"v?\d+", bare[-1])):
+        bare = bare[:-1]
+    names = [" ".join(noun) for noun in (parts, bare) if noun]
+    # `campuses` and `heroes` lose two letters, and `cookies` only one.
+    others = (re.sub(r"(?<=[soz])es$|(?<=ie)s$", "", name) for name in names)
+    return tuple(dict.fromkeys(map(singular, (*names, *others))))
 
 
 def squashed(heading: str) -> str:
@@ -173,7 +178,7 @@ def may_be_key(heading: str, nouns: tuple[str, ...], *, first: bool) -> bool:
     if parts[0] in ("code", "iso", "alpha") or re.fullmatch(r"code\d", parts[0]):
         return True
     if stem is None:
-        return first and any(_stem(heading) in noun.split() for noun in nouns)
+        return False
     return (first and key_stem(heading) is None) or any(_is_after(heading, noun) for noun in nouns)
 
 
@@ -185,7 +190,12 @@ def fit(heading: str, title: Title) -> Fit:
     if not title.is_primary:
         return Fit.SHARED if same else Fit.NONE
     if stem.replace(" ", "") in nouns:
-        return Fit.NAME
+        # `customers_export` gives way to `customers`.
+        return (
+            Fit.KEY
+            if len(stem.split()) < len(title.nouns[0].split()) and stem.replace(" ", "") != nouns[0]
+            else Fit.NAME
+        )
     if same and own != "code":
         after = not key_of(heading) or any(_is_after(heading, noun) for noun in title.nouns)
         return Fit.KEY if after else Fit.NAMED
