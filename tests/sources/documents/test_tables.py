@@ -190,3 +190,41 @@ def test_raised_cents_are_not_dropped_as_a_note_mark():
 def test_a_warning_names_no_row_or_option_that_holds_only_for_files():
     _, warnings = facts_of(table("Region|Sales;North|4;South|5;All regions|9", header_rows=1))
     assert [warning.rpartition("such as ")[2] for warning in warnings] == ["'All regions'"]
+
+
+def test_an_amount_that_is_merged_over_rows_counts_once_and_codes_and_rates_hold_for_each():
+    rows = read(
+        "Item|Order no|Year|Tax|Freight; Desk|41|2023|20%|$50; Lamp|41|2023|20%|$50; Sofa|42|2024|5%|$50",
+        merged=frozenset((2, column) for column in range(1, 5)),
+    )
+    assert [row.get("freight") for row in rows] == ["50", None, "50"]
+    assert rows[1] == {"name": "Lamp", "order_no": "41", "year": "2023", "tax": "20"}
+
+
+@pytest.mark.parametrize(
+    ("foot", "kept"),
+    [
+        ("Net|7; VAT|2; Amount due|9", ["VAT"]),
+        ("Subtotal|7; Tax|2; Balance due|9", ["Tax"]),
+        ("Total|7; Paid|2; Balance due|5", []),
+        ("Carried forward|7; Brought forward|7; Beam|9; Total|16", ["Beam"]),
+        ("Net|12", ["Net"]),
+    ],
+)
+def test_the_foot_of_a_bill_and_sums_carried_over_are_not_counted_again(foot, kept):
+    assert [row["name"] for row in read(f"Part|Cost; Pin|3; Nut|4; {foot}")] == ["Pin", "Nut", *kept]
+
+
+def test_a_bill_whose_balance_does_not_follow_from_its_rows_stays_text():
+    facts, (warning,) = facts_of(table("Part|Cost; Pin|3; Nut|4; Subtotal|7; Deposit|2; Balance due|5"))
+    assert facts == []
+    assert "'Balance due' is not the sum" in warning
+
+
+@pytest.mark.parametrize(("last", "date"), [("Balance", "2024-03-02"), ("Miles", None)])
+def test_a_statement_prints_each_date_once_and_carries_its_balance_over(last, date):
+    rows = read(
+        f"Date|Details|Paid|{last}; |Brought forward||90; 2 Mar 2024|Ink|5|; |Carried forward||85; "
+        "|Brought forward||85; |Tape|7|78; 4 Mar 2024|Glue|8|70"
+    )
+    assert [row.get("date") for row in rows] == [None, "2024-03-02", date, "2024-03-04"]

@@ -24,7 +24,10 @@ _WORD = f"(?:{_SURE}|total|sum|summe|gesamt|insgesamt|totale|totaal|totalt|summa
 _TOTAL = re.compile(rf"(?i){_WORD}:?")
 _CERTAIN = re.compile(rf"(?i)(?:{_SURE}):?")
 _FUNCTION = "(?:result|ergebnis|count|average|max|min)"  # as a spreadsheet's Subtotals command writes them
-_LABEL = rf"(?i)^{_WORD}(?:[ :(].*)?$|^all(?: \w+s)?$| (?:{_WORD}|{_FUNCTION}):?$"
+DUE = "(?:amount|balance) (?:due|payable)|(?:amount |balance )?to pay"  # at the foot of a bill
+CARRIED = "(?:balance )?(?:(?:carried|brought) (?:forward|over)|[bc]/fw?d?)|übertrag"  # from page to page
+_RUNNING = re.compile(rf"(?i)(?:{CARRIED}):?")
+_LABEL = rf"(?i)^{_WORD}(?:[ :(].*)?$|^all(?: \w+s)?$| (?:{_WORD}|{_FUNCTION}):?$|^(?:{DUE}|{CARRIED}):?$"
 _STATISTIC = re.compile(rf"(?i)(?!{_WORD}\b).* (count|average|max|min):?")
 _ALL = re.compile(r"(?i)all (\w+s)")
 _OF_GROUP = re.compile(rf"(?i){_WORD}(?: for| of|:| -)? (.+?):?|(.+?)(?: -)? (?:{_WORD}|{_FUNCTION}):?")
@@ -201,7 +204,11 @@ def _adding_up(grid: Grid, rows: Chunk, keep: np.ndarray, labels: dict[int, str]
     steps = np.array([_last_place(rows.columns[n].take(at).to_pylist()) for n in summed])
     # A plain total may also hold means.
     shares = {
-        row: _SUMMED if _TOTAL.fullmatch(label) or _names_group(rows, row, label) else 1 if label else None
+        row: _SUMMED
+        if _TOTAL.fullmatch(label) or _RUNNING.fullmatch(label) or _names_group(rows, row, label)
+        else 1
+        if label
+        else None
         for row, label in labels.items()
     }
     found = _runs(amounts, keep, shares, sure, steps)
@@ -250,8 +257,15 @@ def _is_summary(grid: Grid, rows: Chunk, row: int, keep: np.ndarray) -> bool:
     if not _MEAN.fullmatch(label) or len(above) < 3:
         return False
     figures = [(own, cells) for cells in rows.columns if (own := _amount(cells[row].as_py(), grid.decimal))]
-    means = [(own, _amounts(cells.take(above), grid.decimal).mean()) for own, cells in figures]
-    return bool(means) and all(np.isclose(*pair, _MEAN_ROUNDING) for pair in means)
+    return bool(figures) and all(
+        np.isclose(
+            own,
+            _amounts(cells.take(above), grid.decimal).mean(),
+            _MEAN_ROUNDING,
+            _last_place([cells[row].as_py()]) / 2,
+        )
+        for own, cells in figures
+    )
 
 
 def _last_place(cells: list[str]) -> float:

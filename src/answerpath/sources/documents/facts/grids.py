@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from answerpath.language.units import CURRENCY, unit_of_heading
 from answerpath.sources.documents.facts.cells import is_figure, kind_of, plain_column, plain_heading
@@ -11,6 +11,7 @@ from answerpath.sources.documents.facts.totals import TOTAL, total_rows
 from answerpath.sources.documents.tables import Table
 from answerpath.sources.reading import shown
 from answerpath.sources.tables.values import is_value
+from answerpath.sources.vocabulary import holds_codes, key_stem, words
 
 GROUP = "group"  # the column made of the labels that stand across a table, between its rows
 _DEEPEST_HEADER = 4
@@ -56,7 +57,7 @@ def records_of(table: Table, notes: Collection[str] = ()) -> Records:
     body = list(_grouped(table, cells, [at for at in below if cells[at] not in top]))
     if not body:
         raise NotData
-    rows = [_unspread(table, cells[at], at) for at, _ in body]
+    rows = [_unspread(table, _counted_once(table, cells, at, header), at) for at, _ in body]
     header, columns = _one_column_each(header, list(zip(*rows, strict=True)))
     rows = list(map(list, zip(*(plain_column(column, notes) for column in columns), strict=True)))
     records = Records(header, rows, [at for at, _ in body], title)
@@ -71,7 +72,7 @@ def records_of(table: Table, notes: Collection[str] = ()) -> Records:
     if any(group for _, group in body):
         rows = [[*row, plain_heading(group)] for row, (_, group) in zip(rows, body, strict=True)]
         records = replace(records, header=[*header, GROUP], rows=rows)
-    return _without_totals(records, len(header))
+    return _with_dates(_without_totals(records, len(header)))
 
 
 def _is_across(table: Table, cells: list[list[str]], at: int, *, lone: bool = False) -> bool:
@@ -143,6 +144,26 @@ def _grouped(table: Table, cells: list[list[str]], body: list[int]) -> Iterator[
             yield at, group
 
 
+def _counted_once(table: Table, cells: list[list[str]], at: int, header: list[str]) -> list[str]:
+    """A cell merged downwards holds for each of its rows, but an amount is not counted again."""
+    return [
+        ""
+        if column
+        and (at, column) in table.merged
+        and cell == cells[at - 1][column]
+        and _is_amount(cell, header[column])
+        else cell
+        for column, cell in enumerate(cells[at])
+    ]
+
+
+def _is_amount(cell: str, heading: str) -> bool:
+    is_code = re.match(r"0\d", cell) or holds_codes(heading) or key_stem(heading) is not None
+    return kind_of(plain_heading(cell)).startswith("number") and not (
+        is_code or "%" in cell or _YEAR.fullmatch(cell)
+    )
+
+
 def _unspread(table: Table, row: list[str], at: int) -> list[str]:
     """A name that runs into the next columns is not their value."""
     reach = next((column for column in range(1, len(row)) if (at, column) not in table.merged), len(row))
@@ -202,6 +223,16 @@ def _turned(records: Records, top: int) -> Records:
     corner = "year" if all(map(_YEAR.fullmatch, records.header[1:])) else corner
     header, *rows = map(list, zip([corner, *records.header[1:]], *records.rows, strict=True))
     return Records(header, rows, [top, *records.places], records.title, turned=True)
+
+
+def _with_dates(records: Records) -> Records:
+    """A statement of account prints a date only beside the first of that day's entries."""
+    dates = [row[0] for row in records.rows]
+    is_statement = any("balance" in words(heading).split() for heading in records.header[1:])
+    if not is_statement or set(map(kind_of, dates)) != {"", "date"}:
+        return records
+    days = accumulate(dates, lambda above, date: date or above)
+    return replace(records, rows=[[day, *row[1:]] for day, row in zip(days, records.rows, strict=True)])
 
 
 def _without_totals(records: Records, width: int) -> Records:

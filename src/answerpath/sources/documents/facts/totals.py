@@ -6,9 +6,14 @@ from collections.abc import Sequence
 from math import isclose, sqrt
 
 from answerpath.sources.documents.facts.cells import amount_of, kind_of
+from answerpath.sources.tables.totals import CARRIED, DUE
 
 TOTAL = re.compile(r"(?i)(?:(?:grand |sub-? ?)?totals?|summe|gesamt)(?: \(.*\))?:?")
 _NAMED_TOTAL = re.compile(r"(?i)(?:sub-? ?)?total,? .*|.* (?:sub)?total:?")  # or a film called Total Recall
+_DUE = re.compile(rf"(?i)(?:{DUE}):?")
+_CARRIED = re.compile(rf"(?i)(?:{CARRIED}):?")
+_MAYBE_TOTAL = re.compile(rf"(?i)(?:{DUE}|{CARRIED}|(?:net|gross)(?: amount)?|netto|brutto):?")
+_PAYMENTS = 3  # rows that may stand between a bill's total and what is left to pay
 _ROUNDING = 1e-3
 _MOST_ROUNDED = 0.02  # of a total, that rounding its parts may explain
 
@@ -42,10 +47,12 @@ class _Sums:
 
 def total_rows(rows: Sequence[Sequence[str]], width: int) -> tuple[set[int], str]:
     """Their indexes, and the label of one that adds up no rows, if any. Cells from `width` on name groups."""
-    if not any(TOTAL.fullmatch(cell) or _NAMED_TOTAL.fullmatch(cell) for row in rows for cell in row[:width]):
+    patterns = TOTAL, _NAMED_TOTAL, _MAYBE_TOTAL
+    if not any(pattern.fullmatch(cell) for row in rows for cell in row[:width] for pattern in patterns):
         return set(), ""
     amounts = [list(map(amount_of, row[:width])) for row in rows]
     totals: set[int] = set()
+    closed = 0  # the last row that is a plain total
     sums: dict[tuple[str, ...], _Sums] = defaultdict(_Sums)
     for others in amounts[1:]:
         sums["below",].add(others)
@@ -53,13 +60,26 @@ def total_rows(rows: Sequence[Sequence[str]], width: int) -> tuple[set[int], str
         spans = [("all",), ("since the last total",), ("name", row[0]), ("group", *row[width:])]
         texts = [cell for cell in row[:width] if kind_of(cell) == "text"]
         label = next((cell for cell in texts[:2] if TOTAL.fullmatch(cell)), "")
-        if label or (len(set(texts)) == 1 and _NAMED_TOTAL.fullmatch(texts[0])):
-            adds_up = any(sums[span].agree_with(amounts[at]) for span in (spans if at else [("below",)]))
+        lone = texts[0] if len(set(texts)) == 1 else ""
+        if at and _CARRIED.fullmatch(lone):  # in the first row it is an opening balance
+            totals.add(at)
+            continue
+        if closed and at - closed <= _PAYMENTS + 1 and _DUE.fullmatch(lone):
+            totals.update(range(closed, at + 1))
+            continue
+        if label or _NAMED_TOTAL.fullmatch(lone) or _MAYBE_TOTAL.fullmatch(lone):
+            below = [] if _MAYBE_TOTAL.fullmatch(lone) else [("below",)]
+            adds_up = any(sums[span].agree_with(amounts[at]) for span in (spans if at else below))
             if adds_up or (label and not any(amounts[at])):
                 totals.add(at)
+                closed = at if label and not label.lower().startswith("sub") else 0
                 sums.pop(spans[1], None)
                 continue
-            if len(texts) == 1 and (label or at == len(rows) - 1 or texts[0].split()[-1].islower()):
+            is_last = at == len(rows) - 1
+            if _MAYBE_TOTAL.fullmatch(lone):  # pay after deductions is no sum
+                if is_last and totals and _DUE.fullmatch(lone):
+                    return totals, lone
+            elif len(texts) == 1 and (label or is_last or texts[0].split()[-1].islower()):
                 return totals, texts[0]
         for span in spans:
             sums[span].add(amounts[at])
