@@ -232,3 +232,15 @@ def test_a_key_that_each_year_has_is_not_linked_to_one_of_them(ws, write):
     assert not ws.add(calls)[0].reading.get("links")
     ws.add(calls, link={"client_id": "clients_2022"})
     assert list(ws.query("all(calls) | lowest(minutes) | follow(client_id/owed)").answers) == ["2022"]
+
+
+def test_a_link_may_name_the_whole_and_picks_no_part_for_a_cell_that_several_have(ws, write, answers):
+    ws.add(
+        write("sales_2021.csv", "id,ref,amount\n1,AA1,5\n2,BB2,7\n"),
+        write("sales_2022.csv", "id,ref,amount\n3,AA1,11\n4,CC3,13\n"),
+    )
+    ws.add(write("claims.csv", "id,about\n1,1\n2,4\n"), link={"about": "sales"})
+    assert answers("all(claims) | follow(about) | sum(amount)") == ["18"]
+    added = ws.add(write("calls.csv", "id,topic\n1,AA1\n2,CC3\n"), link={"topic": "sales.ref"})
+    assert answers("all(calls) | follow(topic/amount)") == ["13"]
+    assert "several things share" in " ".join(added[0].warnings)

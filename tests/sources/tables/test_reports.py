@@ -193,3 +193,27 @@ def test_lines_of_notes_under_a_table_are_no_rows(read):
     found = read("a.csv", lines("area,n / E,1 / W,2 /  / Notes, / Not audited., / Ask Ann.,"))
     assert found.objects("name") == ["text E", "text W"]
     assert "the last 3 rows, from 'Notes'" in found.warnings
+
+
+def test_sums_carried_over_are_left_out_and_an_opening_balance_is_not(read):
+    found = read(
+        "cash.csv",
+        lines(
+            "Details,Paid,Balance / Brought forward,5,95 / Ink,10,85 / Tape,20,65 / Carried forward,35,65 / "
+            "Brought forward,35,65 / Glue,7,58"
+        ),
+    )
+    assert found.objects("paid") == [5, 10, 20, 7]
+
+
+def test_a_mean_may_be_rounded_to_the_places_that_it_shows(read):
+    found = read("sites.csv", lines("Site,Margin / Ulm,4.5 / Pau,-1.2 / Cork,0.8 / Average,1.4"))
+    assert found.objects("margin") == [4.5, -1.2, 0.8]
+
+
+def test_lines_that_share_an_orders_id_are_warned_of(ws, write, answers):
+    others = "".join(f"{number},Pin,1,Ulm\n" for number in range(2, 12))
+    path = write("orders.csv", "order_id,part,amount,site\n1,Desk,5,Pau\n1,Lamp,5,Pau\n" + others)
+    assert "share the id '1'" in " ".join(ws.add(path)[0].warnings)
+    assert not ws.add(path, id_column="")[0].warnings
+    assert answers("all(orders) | sum(amount)") == ["20"]

@@ -36,8 +36,9 @@ class Resolver:
         for name, title in self._readings[owner.source].get("options", {}).get("link", {}).items():
             if relation_for(name) not in names:
                 continue
+            nouns = set(asked_nouns(title))
             tables = [
-                table for table in (*near, owner) if table.is_table and table.noun in asked_nouns(title)
+                table for table in (*near, owner) if table.is_table and nouns & {table.noun, *table.series}
             ]
             found = [_way(table, title, column) for table in tables]
             if not found:
@@ -58,6 +59,8 @@ class Resolver:
         first = targets[0].title
         if sum(target.title == first for target in targets) > 1:
             targets = sorted(targets, key=lambda t: -_nearness(owner, t) * (t.title == first))
+        # No part of one table comes before another.
+        pooled = pooled or all(target.series and target.series == targets[0].series for target in targets)
         links: set[tuple[str, str]] = set()
         unclear: list[str] = []
         dangling: list[str] = []

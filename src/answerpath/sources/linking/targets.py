@@ -160,9 +160,14 @@ class Target:
     def noun(self) -> str:
         return singular(words(self.part.get("type", "")))
 
+    @property
+    def series(self) -> tuple[str, ...]:
+        """The nouns for the whole, if it is one of several tables that continue each other."""
+        return tuple(self.part.get("nouns", ()))
+
     @cached_property
     def called(self) -> Title:
-        nouns = (*nouns_of(self.part.get("type", "")), *self.part.get("nouns", ()))
+        nouns = (*nouns_of(self.part.get("type", "")), *self.series)
         key = self.part.get("id") or "" if self.by == "key" else self.by
         return Title(nouns, key, bool(self.part.get("name")))
 

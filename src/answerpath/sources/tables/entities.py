@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 from answerpath.core import columns
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
+from answerpath.language.dates import ENGLISH_MONTHS
+from answerpath.language.periods import WEEKDAYS
 from answerpath.language.units import read_unit, unit_of_heading
 from answerpath.sources.account import JOINS
 from answerpath.sources.batches import batch, flags, qualifiers_json
@@ -45,6 +47,7 @@ COLUMN_ROWS = 4096  # a shorter column is not worth keeping apart from other fac
 _PROSE = 80  # mean characters in a column of sentences
 # Under a heading that names one of these currencies, the sign stands for that one.
 _SHARED_SIGNS = {"$": ("CAD", "AUD"), "¥": ("CNY",), "kr": ("SEK", "NOK", "DKK")}
+_RECURRING = {name[:cut] for name in (*WEEKDAYS, *ENGLISH_MONTHS) for cut in (3, None)}
 _NOTHING = pa.array(["N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N", "-", "--", "–", "—"])
 
 
@@ -77,13 +80,16 @@ def read_table(grid: Grid, why: str, reading: Reading) -> Iterator[pa.RecordBatc
 
 
 def _relations(grid: Grid) -> list[str]:
-    """Names under a repeated heading are a list, but a second column of figures is `votes_2`."""
+    """Names under a repeated heading are a list, but a second column of figures is `votes_2`.
+
+    A second Monday is another day, whatever it holds.
+    """
     written = [relation_for(header) for header in grid.header]
     relations: list[str] = []
     for at, relation in enumerate(written):
         if relation in relations and key_stem(relation) is None and not holds_codes(relation):
             cells = grid.cells(at)
-            if 2 * sum(map(is_value, cells)) > len(cells):
+            if relation in _RECURRING or 2 * sum(map(is_value, cells)) > len(cells):
                 numbered = (f"{relation}_{number}" for number in count(2))
                 relation = next(one for one in numbered if one not in relations and one not in written)
         relations.append(relation)

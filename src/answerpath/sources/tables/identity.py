@@ -113,7 +113,7 @@ def choose(grid: Grid, columns: list[pa.Array], type: str, reading: Reading) -> 
     ):
         # The column after the id names the row, unless it describes it or refers to someone.
         heading = names[first[0]]
-        other = heading in TRAIT_WORDS | PEOPLE_WORDS or refers_by_role(heading)
+        other = heading in {*TRAIT_WORDS, *PEOPLE_WORDS, *map(words, options.link)} or refers_by_role(heading)
         if not other and _distinct_share(columns[first[0]]) == 1 and _holds_names(grid, first[0]):
             named = first
     guesses = [at for at in guesses if names[at] != "title"] + named + guesses
@@ -165,13 +165,8 @@ def row_ids(
     else:
         cells, given = columns[identity.id], filled(columns[identity.id])
         ids = scoped(cells if given.all() else pc.if_else(given, cells, names), type)
-        if identity.name and len(unique(cells)) < len(cells):
-            first_names = names.take(pc.index_in(cells, cells))
-            if (clashes := given & flags(pc.not_equal(first_names, names))).any():
-                reading.warn(
-                    f"rows with different names share the id {shown(cells[clashes.argmax()].as_py())} and "
-                    "were read as one thing; correct the ids, or choose another --id-column"
-                )
+        if len(unique(cells)) < len(cells):
+            _warn_of_shared_ids(grid, columns, identity.id, names, reading)
     if (unknown := ~filled(ids)).any():
         numbers = pa.array(np.arange(1, len(ids) + 1)).cast(pa.string())
         ids = pc.if_else(
@@ -179,6 +174,36 @@ def row_ids(
         )
         names = pc.if_else(unknown, pc.binary_replace_slice(numbers, 0, 0, f"{type} row "), names)
     return ids, names
+
+
+def _warn_of_shared_ids(
+    grid: Grid, columns: list[pa.Array], id_at: int, names: pa.Array, reading: Reading
+) -> None:
+    """Rows with one id may list several values. If they are the lines of an order, its amounts collapse."""
+    cells = columns[id_at]
+    firsts, given = pc.index_in(cells, cells), filled(cells)
+
+    def differing(column: pa.Array) -> np.ndarray:
+        return np.asarray(given & flags(pc.not_equal(column.take(firsts), column)))
+
+    if (clashes := differing(names)).any():
+        reading.warn(
+            f"rows with different names share the id {shown(cells[clashes.argmax()].as_py())} and "
+            "were read as one thing; correct the ids, or choose another --id-column"
+        )
+        return
+    figures = (
+        at
+        for at, heading in enumerate(grid.header)
+        if at != id_at and key_stem(heading) is None and grid.cells(at) and not _holds_names(grid, at)
+    )
+    if grid.inner or reading.options.id_column or next(figures, None) is None:
+        return
+    if (clashes := np.logical_or.reduce(list(map(differing, columns)))).any():
+        reading.warn(
+            f"rows that differ share the id {shown(cells[clashes.argmax()].as_py())} and were read as one "
+            'thing, so counts and sums may fall short; --id-column "" keeps each row apart'
+        )
 
 
 def _tell_apart(

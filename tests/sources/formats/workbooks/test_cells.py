@@ -125,3 +125,10 @@ def test_formats_that_cannot_be_read_get_a_warning(read):
 def test_words_that_spell_the_sign_are_no_units():
     cells = [shown_as(value, '0.00 "Dr";0.00 "Cr"') for value in (200, -50)]
     assert [(cell.text, cell.unit) for cell in cells] == [("200", ""), ("-50", "")]
+
+
+def test_dates_that_show_the_same_weekday_head_different_columns(read):
+    days = [datetime.date(2024, 3, day) for day in (4, 5, 11, 12)]
+    rows = [["name", *days], ["Ann", "early", "off", "late", "off"], ["Bo", "night", "late", "off", "early"]]
+    found = read("rota.xlsx", workbook(rows, {f"{column}1": "ddd" for column in "BCDE"}))
+    assert (found.objects("mon"), found.objects("mon_2")) == (["early", "night"], ["late", "off"])

@@ -15,6 +15,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from answerpath.language.dates import ENGLISH_MONTHS
+from answerpath.language.periods import WEEKDAYS
 from answerpath.sources.tables.durations import spelt
 from answerpath.sources.tables.grid import cell_text
 from answerpath.sources.tables.values import MEASURE, is_value
@@ -35,11 +36,9 @@ _SCALES = {
     "b": "billion",
     "bn": "billion",
 }
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _ISO_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")  # as OpenDocument stores one
 _KEPT = 15  # digits that a spreadsheet keeps of a number
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
-_DAY = 86_400
 
 
 class Shown(NamedTuple):
@@ -233,5 +232,5 @@ def _moment(value: date | time | timedelta, section: _Section, epoch: datetime, 
     if "y" in letters:
         last = moment.day == calendar.monthrange(moment.year, moment.month)[1]
         return Shown(full[: 7 if "m" in letters else 4], rounded=moment.day != 1 and not last)
-    name = _WEEKDAYS[moment.weekday()] if "d" in letters else ENGLISH_MONTHS[moment.month - 1].title()
+    name = (WEEKDAYS[moment.weekday()] if "d" in letters else ENGLISH_MONTHS[moment.month - 1]).title()
     return Shown({3: name[:3], 4: name}.get(min(len(parts[0]), 4), str(moment.month)), rounded=True)
