@@ -225,3 +225,8 @@ def test_a_member_cites_its_own_line_and_may_be_a_list(read):
 def test_a_list_that_is_not_well_formed_is_kept_as_written(read, rest):
     content = PREFIXES + f":a :has _:l . _:l rdf:first 1 {rest} ."
     assert len(read("a.ttl", content).facts) == len(rdflib.Graph().parse(data=content))
+
+
+def test_a_declared_number_may_have_an_exponent_with_no_sign(read):
+    found = read("stars.csv", "~id,~label,mass:Double\na,star,-3e2\nb,star,1.5E3\nc,star,1.0E-4\n")
+    assert found.objects("mass") == [-300, 1500, 0.0001]

@@ -176,6 +176,7 @@ def _properties(columns: Columns, reading: Reading) -> tuple[Properties, set[str
             strings.append(it.name)
         elif it.type in NUMBERS:
             numbers.add(it.name)
+            cells = pc.replace_substring_regex(cells, r"(\d[eE])(\d)", r"\1+\2")  # elsewhere 1e5 is a code
         elif it.type in STRINGS and would_change(it.name, cells, reading):
             strings.append(it.name)
         properties[it.name] = cells
