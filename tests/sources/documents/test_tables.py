@@ -228,3 +228,10 @@ def test_a_statement_prints_each_date_once_and_carries_its_balance_over(last, da
         "|Brought forward||85; |Tape|7|78; 4 Mar 2024|Glue|8|70"
     )
     assert [row.get("date") for row in rows] == [None, "2024-03-02", date, "2024-03-04"]
+
+
+@pytest.mark.parametrize("heading", ["Item", "Name", "Item code"])
+def test_a_line_that_is_printed_twice_counts_twice(heading):
+    others = "; ".join(f"Part{letter}|1" for letter in "ABCDEFGHIJ")
+    rows = read(f"{heading}|Cost; Bolt|20; {others}; Bolt|20")
+    assert [row["cost"] for row in rows if "Bolt" in row.values()] == ["20", "20"]

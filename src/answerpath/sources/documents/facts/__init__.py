@@ -47,11 +47,10 @@ def table_facts(content: Content, reading: Reading) -> Iterator[pa.RecordBatch]:
     by_heading: dict[str, list[_Things]] = defaultdict(list)
     read = []
     for number, found in enumerate(readable_tables(content, warnings), 1):
-        own = _reading_for(found, reading)
         try:
-            facts = list(map(plain_batch, filter(len, read_table(_grid(found), "", own))))
+            own, facts = _read(found, reading)
         except InputError as error:
-            warnings.append(f"{found.locator()} stays text: {str(error).removeprefix(own.name + ': ')}")
+            warnings.append(f"{found.locator()} stays text: {str(error).removeprefix(reading.name + ': ')}")
             continue
         if not facts:
             continue
@@ -79,11 +78,24 @@ def table_facts(content: Content, reading: Reading) -> Iterator[pa.RecordBatch]:
         reading.warn(f"there are {len(warnings) - _WARNINGS:,} more warnings about its tables")
 
 
-def _reading_for(found: Found, reading: Reading) -> Reading:
+def _read(found: Found, reading: Reading, column: str | None = None) -> tuple[Reading, list[pa.RecordBatch]]:
+    """Each printed row of figures counts. Where two would be one thing, no column identifies the rows."""
+    own = _reading_for(found, reading, column)
+    facts = list(map(plain_batch, filter(len, read_table(_grid(found), "", own))))
+    rows = next((some["subject"] for some in facts if some["relation"][0].as_py() == IS_A), None)
+    merges = column is None and rows is not None and len(rows.unique()) < len(rows)
+    if merges and "number" in own.account["parts"][0]["values"].values():
+        return _read(found, reading, "")
+    return own, facts
+
+
+def _reading_for(found: Found, reading: Reading, column: str | None) -> Reading:
     """Options that pick a column were given for a file's one table, and do not hold for these."""
     given = reading.options
     options = ReadOptions(
         read_as="table",
+        id_column=column,
+        name_column=column,
         keep_text=given.keep_text,
         split=given.split,
         decimal=given.decimal,

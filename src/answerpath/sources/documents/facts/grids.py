@@ -227,12 +227,11 @@ def _turned(records: Records, top: int) -> Records:
 
 def _with_dates(records: Records) -> Records:
     """A statement of account prints a date only beside the first of that day's entries."""
-    dates = [row[0] for row in records.rows]
     is_statement = any("balance" in words(heading).split() for heading in records.header[1:])
-    if not is_statement or set(map(kind_of, dates)) != {"", "date"}:
+    if not is_statement or {kind_of(row[0]) for row in records.rows} != {"", "date"}:
         return records
-    days = accumulate(dates, lambda above, date: date or above)
-    return replace(records, rows=[[day, *row[1:]] for day, row in zip(days, records.rows, strict=True)])
+    rows = accumulate(records.rows, lambda above, row: [row[0] or above[0], *row[1:]])
+    return replace(records, rows=list(rows))
 
 
 def _without_totals(records: Records, width: int) -> Records:
