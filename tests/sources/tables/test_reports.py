@@ -217,3 +217,11 @@ def test_lines_that_share_an_orders_id_are_warned_of(ws, write, answers):
     assert "share the id '1'" in " ".join(ws.add(path)[0].warnings)
     assert not ws.add(path, id_column="")[0].warnings
     assert answers("all(orders) | sum(amount)") == ["20"]
+
+
+def test_two_payments_to_one_shop_are_warned_of(ws, write, answers):
+    others = "".join(f"Shop {letter},1\n" for letter in "ABCDEFGHIJ")
+    path = write("payments.csv", "shop,amount\nGrocer,5\nGrocer,5\n" + others)
+    assert "share a name, such as 'Grocer'" in " ".join(ws.add(path)[0].warnings)
+    assert not ws.add(path, name_column="")[0].warnings
+    assert answers("all(payments) | sum(amount)") == ["20"]

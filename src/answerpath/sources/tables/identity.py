@@ -176,6 +176,14 @@ def row_ids(
     return ids, names
 
 
+def _figure_columns(grid: Grid) -> set[int]:
+    return {
+        at
+        for at, heading in enumerate(grid.header)
+        if key_stem(heading) is None and grid.cells(at) and not _holds_names(grid, at)
+    }
+
+
 def _warn_of_shared_ids(
     grid: Grid, columns: list[pa.Array], id_at: int, names: pa.Array, reading: Reading
 ) -> None:
@@ -192,12 +200,7 @@ def _warn_of_shared_ids(
             "were read as one thing; correct the ids, or choose another --id-column"
         )
         return
-    figures = (
-        at
-        for at, heading in enumerate(grid.header)
-        if at != id_at and key_stem(heading) is None and grid.cells(at) and not _holds_names(grid, at)
-    )
-    if grid.inner or reading.options.id_column or next(figures, None) is None:
+    if grid.inner or reading.options.id_column or not _figure_columns(grid) - {id_at}:
         return
     if (clashes := np.logical_or.reduce(list(map(differing, columns)))).any():
         reading.warn(
@@ -228,6 +231,12 @@ def _tell_apart(
     header = grid.header[identity.name[0]]
     few_others = len(columns) - len(identity.name) - len(varying) < 2
     if not varying or (len(varying) == 1 and not (few_others and words(header) in NAME_WORDS)):
+        figures = _figure_columns(grid).difference(identity.name)
+        if figures and varying <= figures and not grid.inner:  # two payments to one shop, perhaps
+            reading.warn(
+                f"rows that share a name, such as {shown(ids[rows[0]])}, were read as one thing, so counts "
+                'and sums may fall short; --name-column "" keeps each row apart'
+            )
         return ids
     example = next(id for id, found in variants.items() if len(found) > 1)
     reading.warn(
