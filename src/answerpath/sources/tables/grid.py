@@ -67,6 +67,8 @@ class Grid:
     title: str = ""  # the line above its header
     summed: frozenset[int] = frozenset()  # lines in which a sheet's formula sums its own column
     banners: frozenset[int] = frozenset()  # lines that are one cell, merged across the table
+    # For the first two columns, the spaces before each cell, if there are any. `whole` counts them.
+    indents: dict[int, np.ndarray] = field(default_factory=dict)
     sample: list[list[str]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -124,7 +126,14 @@ class Grid:
                 some.append(column)
             lines += [] if chunk.lines is None else [chunk.lines]
         # Each column's parts are let go once it is whole.
-        columns = [tidy(pa.concat_arrays(parts.pop(0))) for _ in self.header]
+        columns = []
+        for at in range(len(self.header)):
+            columns.append(tidy(written := pa.concat_arrays(parts.pop(0))))
+            if at < 2 and columns[at] is not written:
+                spaces = pc.subtract(
+                    pc.utf8_length(written), pc.utf8_length(pc.utf8_ltrim_whitespace(written))
+                )
+                self.indents[at] = spaces.to_numpy() * filled(columns[at])
         return Chunk(columns, np.concatenate(lines) if lines else None)
 
 

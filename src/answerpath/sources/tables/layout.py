@@ -12,7 +12,7 @@ from more_itertools import split_when
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import Grid, chunk_of, extent, unnamed
 from answerpath.sources.tables.headers import Header, Row, Spans, find_header, is_heading
-from answerpath.sources.tables.totals import is_total_label
+from answerpath.sources.tables.totals.labels import is_total_label
 from answerpath.sources.tables.values import is_value, may_be_value
 from answerpath.sources.vocabulary import NAME_WORDS, key_stem, relation_for, words
 

@@ -1,6 +1,6 @@
 """Which rows of a table describe things: not blank ones, repeated headers, units, totals or notes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -9,10 +9,12 @@ import pyarrow.compute as pc
 from answerpath.language.units import read_unit
 from answerpath.sources.batches import flags
 from answerpath.sources.reading import Reading
+from answerpath.sources.tables.credits import as_signed
 from answerpath.sources.tables.durations import as_measures
 from answerpath.sources.tables.grid import Chunk, Grid, filled, unnamed
 from answerpath.sources.tables.sections import with_groups
-from answerpath.sources.tables.totals import drop_foot, find_totals
+from answerpath.sources.tables.totals.outline import drop_results, find_outline, with_parents
+from answerpath.sources.tables.totals.sums import drop_foot, find_totals
 from answerpath.sources.tables.values import is_value, kept_as_text
 from answerpath.sources.vocabulary import relation_for
 
@@ -32,16 +34,16 @@ def body(grid: Grid, reading: Reading) -> Chunk:
             relation_for(name): unit for name, unit in zip(grid.header, units, strict=True) if unit
         }
         reading.warn("the row under the header was taken for the units of its columns")
+    rows = _rewritten(grid, rows, as_signed, reading)
+    outline = find_outline(grid, rows, keep, reading)
+    keep[list(outline.groups)] = False
     totals = find_totals(grid, rows, keep, reading)
     keep[totals] = False
+    drop_results(grid, keep, outline, reading)
     rows = with_groups(grid, rows, keep, cells, totals, reading)
     drop_foot(grid, rows, keep, cells, reading)
-    rows = rows.where(keep)
-    measured = [
-        column if kept_as_text(name, reading) else as_measures(column, name, reading)
-        for name, column in zip(grid.header, rows.columns, strict=True)
-    ]
-    rows = Chunk(measured, rows.lines)
+    rows = with_parents(grid, rows, outline).where(keep)
+    rows = _rewritten(grid, rows, as_measures, reading)
     if (
         grid.header[0] in (unnamed(0), "Unnamed: 0")
         and len(grid.header) > 1
@@ -50,6 +52,16 @@ def body(grid: Grid, reading: Reading) -> Chunk:
         grid.header, rows = grid.header[1:], Chunk(rows.columns[1:], rows.lines)
     grid.resample(rows)
     return rows
+
+
+def _rewritten(
+    grid: Grid, rows: Chunk, rewrite: Callable[[pa.Array, str, Reading], pa.Array], reading: Reading
+) -> Chunk:
+    columns = [
+        column if kept_as_text(name, reading) else rewrite(column, name, reading)
+        for name, column in zip(grid.header, rows.columns, strict=True)
+    ]
+    return Chunk(columns, rows.lines)
 
 
 def _count(by_column: Iterable[np.ndarray], rows: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.grid import Chunk, Grid, filled
-from answerpath.sources.tables.totals import is_total_label
+from answerpath.sources.tables.totals.labels import is_total_label
 from answerpath.sources.vocabulary import relation_for
 
 _SECTION = "section"

@@ -20,6 +20,7 @@ from answerpath.sources.batches import BATCH_ROWS, batch, first_bytes, flags, qu
 from answerpath.sources.reading import Reading
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, filled, tidy
 from answerpath.sources.tables.shapes import Shape, ends_at_nodes
+from answerpath.sources.tables.totals.sums import without_last_total
 from answerpath.sources.tables.values import decimal_mark, kept_as_text, may_be_value, type_cells
 from answerpath.sources.vocabulary import (
     NAMING_ROLES,
@@ -99,7 +100,7 @@ def _rows(
     """The given columns of complete rows. Any other column holds a property of the fact."""
     others = [at for at in range(len(grid.header)) if at not in columns]
     names = ("subject", "relation", "object") if len(columns) == 3 else ("first end", "second end")
-    for chunk in [grid.whole()] if others else grid.chunks:
+    for chunk in [without_last_total(grid, grid.whole(), reading)] if others else grid.chunks:
         if not others:
             chunk = Chunk([tidy(cells) for cells in chunk.columns], chunk.lines)
         present = [filled(chunk.columns[at]) for at in columns]

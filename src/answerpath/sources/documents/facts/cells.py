@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 
 from answerpath.core.terms import number_key
 from answerpath.language.numbers import read_numeral
-from answerpath.language.units import CELL_UNIT, read_unit
-from answerpath.sources.tables.values import is_value
+from answerpath.language.units import read_unit
+from answerpath.sources.tables.totals.figures import amount_of
+from answerpath.sources.tables.values import MEASURE, is_value
 
 _DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = rf"⁽?[{_DIGITS}ᵃᵇᶜᵈᵉᶠᵍʰⁱ]+⁾?"
@@ -23,14 +24,13 @@ _POWER = re.compile(
 )
 _BINARY = re.compile(rf"2(?P<power>[{_DIGITS}]+)")
 _CENTS = re.compile(rf"[$£€][\d,]+(?P<power>[{_DIGITS}]{{2}})")  # as shops print 19.99
-_MEASURE = re.compile(rf"(?P<amount>.*\d) ?(?P<unit>{CELL_UNIT})")
 _LARGE = 1000  # beside such a number, 10⁶ is likelier a million than ten with a note
 _TICKS = dict.fromkeys("✓✔☑☒✅", "yes") | dict.fromkeys("✗✘✕✖☐❌", "no")
 _DITTO = ('"', "〃", "”", "ditto")
 
 
 def is_figure(cell: str) -> bool:
-    found = _MEASURE.fullmatch(cell)
+    found = MEASURE.fullmatch(cell)
     return is_value(found["amount"] if found else cell)
 
 
@@ -42,18 +42,9 @@ def kind_of(cell: str) -> str:
         return "truth"
     if numeral := read_numeral(cell):
         return f"number {numeral.unit}"
-    if (measure := _MEASURE.fullmatch(cell)) and is_value(measure["amount"]):
+    if (measure := MEASURE.fullmatch(cell)) and is_value(measure["amount"]):
         return f"number {measure['unit']}"
     return "date" if is_value(cell) else "text"
-
-
-def amount_of(cell: str) -> tuple[float, float] | None:
-    """Its value if the decimal mark is a point, and if it is a comma."""
-    measure = _MEASURE.fullmatch(cell)
-    numeral = read_numeral(cell) or (measure and read_numeral(measure["amount"]))
-    if not numeral:
-        return None
-    return float(numeral.point or numeral.comma or 0), float(numeral.comma or numeral.point or 0)
 
 
 def note_marks(text: str) -> frozenset[str]:

@@ -7,9 +7,10 @@ from itertools import accumulate, groupby
 
 from answerpath.language.units import CURRENCY, unit_of_heading
 from answerpath.sources.documents.facts.cells import is_figure, kind_of, plain_column, plain_heading
-from answerpath.sources.documents.facts.totals import TOTAL, total_rows
+from answerpath.sources.documents.facts.totals import total_rows
 from answerpath.sources.documents.tables import Table
 from answerpath.sources.reading import shown
+from answerpath.sources.tables.totals.labels import PLAIN_TOTAL
 from answerpath.sources.tables.values import is_value
 from answerpath.sources.vocabulary import holds_codes, key_stem, words
 
@@ -204,7 +205,7 @@ def _lies_sideways(records: Records) -> bool:
         return False
     kinds = [list(map(kind_of, row[1:])) for row in records.rows]
     bare = {kind for row in kinds[1:] for kind in row} <= {"", "number "}  # accounts have a sign only on top
-    if any(map(TOTAL.fullmatch, labels)) or (bare and all(map(is_value, records.header[1:]))):
+    if any(map(PLAIN_TOTAL.fullmatch, labels)) or (bare and all(map(is_value, records.header[1:]))):
         return False
 
     def mixed(lines: Sequence[Sequence[str]]) -> float:

@@ -3,18 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from math import isclose, sqrt
 
-from answerpath.sources.documents.facts.cells import amount_of, kind_of
-from answerpath.sources.tables.totals import CARRIED, DUE
+from answerpath.sources.documents.facts.cells import kind_of
+from answerpath.sources.tables.totals.figures import amount_of, slack
+from answerpath.sources.tables.totals.labels import CARRIED, DUE, PLAIN_TOTAL
 
-TOTAL = re.compile(r"(?i)(?:(?:grand |sub-? ?)?totals?|summe|gesamt)(?: \(.*\))?:?")
 _NAMED_TOTAL = re.compile(r"(?i)(?:sub-? ?)?total,? .*|.* (?:sub)?total:?")  # or a film called Total Recall
-_DUE = re.compile(rf"(?i)(?:{DUE}):?")
-_CARRIED = re.compile(rf"(?i)(?:{CARRIED}):?")
-_MAYBE_TOTAL = re.compile(rf"(?i)(?:{DUE}|{CARRIED}|(?:net|gross)(?: amount)?|netto|brutto):?")
+_NET = re.compile(r"(?i)(?:(?:net|gross)(?: amount)?|netto|brutto):?")
 _PAYMENTS = 3  # rows that may stand between a bill's total and what is left to pay
-_ROUNDING = 1e-3
 _MOST_ROUNDED = 0.02  # of a total, that rounding its parts may explain
 
 Amounts = Sequence[tuple[float, float] | None]
@@ -39,15 +35,14 @@ class _Sums:
             if stated := total[column]:
                 # Each printed figure may have been rounded, to the places that the total shows.
                 places = len(f"{stated[mark]:f}".rstrip("0").partition(".")[2])
-                slack = min(10.0**-places * sqrt(self._rows), abs(stated[mark]) * _MOST_ROUNDED)
-                if isclose(stated[mark], value, rel_tol=_ROUNDING, abs_tol=slack):
+                if abs(stated[mark] - value) <= slack(stated[mark], 10.0**-places, self._rows, _MOST_ROUNDED):
                     return True
         return False
 
 
 def total_rows(rows: Sequence[Sequence[str]], width: int) -> tuple[set[int], str]:
     """Their indexes, and the label of one that adds up no rows, if any. Cells from `width` on name groups."""
-    patterns = TOTAL, _NAMED_TOTAL, _MAYBE_TOTAL
+    patterns = PLAIN_TOTAL, _NAMED_TOTAL, DUE, CARRIED, _NET
     if not any(pattern.fullmatch(cell) for row in rows for cell in row[:width] for pattern in patterns):
         return set(), ""
     amounts = [list(map(amount_of, row[:width])) for row in rows]
@@ -59,16 +54,17 @@ def total_rows(rows: Sequence[Sequence[str]], width: int) -> tuple[set[int], str
     for at, row in enumerate(rows):
         spans = [("all",), ("since the last total",), ("name", row[0]), ("group", *row[width:])]
         texts = [cell for cell in row[:width] if kind_of(cell) == "text"]
-        label = next((cell for cell in texts[:2] if TOTAL.fullmatch(cell)), "")
+        label = next((cell for cell in texts[:2] if PLAIN_TOTAL.fullmatch(cell)), "")
         lone = texts[0] if len(set(texts)) == 1 else ""
-        if at and _CARRIED.fullmatch(lone):  # in the first row it is an opening balance
+        if at and CARRIED.fullmatch(lone):  # in the first row it is an opening balance
             totals.add(at)
             continue
-        if closed and at - closed <= _PAYMENTS + 1 and _DUE.fullmatch(lone):
+        if closed and at - closed <= _PAYMENTS + 1 and DUE.fullmatch(lone):
             totals.update(range(closed, at + 1))
             continue
-        if label or _NAMED_TOTAL.fullmatch(lone) or _MAYBE_TOTAL.fullmatch(lone):
-            below = [] if _MAYBE_TOTAL.fullmatch(lone) else [("below",)]
+        maybe = any(pattern.fullmatch(lone) for pattern in (DUE, CARRIED, _NET))
+        if label or _NAMED_TOTAL.fullmatch(lone) or maybe:
+            below = [] if maybe else [("below",)]
             adds_up = any(sums[span].agree_with(amounts[at]) for span in (spans if at else below))
             if adds_up or (label and not any(amounts[at])):
                 totals.add(at)
@@ -76,8 +72,8 @@ def total_rows(rows: Sequence[Sequence[str]], width: int) -> tuple[set[int], str
                 sums.pop(spans[1], None)
                 continue
             is_last = at == len(rows) - 1
-            if _MAYBE_TOTAL.fullmatch(lone):  # pay after deductions is no sum
-                if is_last and totals and _DUE.fullmatch(lone):
+            if maybe:  # pay after deductions is no sum
+                if is_last and totals and DUE.fullmatch(lone):
                     return totals, lone
             elif len(texts) == 1 and (label or is_last or texts[0].split()[-1].islower()):
                 return totals, texts[0]

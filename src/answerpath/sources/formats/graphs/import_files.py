@@ -15,6 +15,7 @@ from answerpath.sources.batches import batch, flags
 from answerpath.sources.formats.graphs.nodes import Properties, keeping_text, node_facts, would_change
 from answerpath.sources.reading import Reading, shown
 from answerpath.sources.tables.grid import LIST_MARK, Chunk, Grid, filled
+from answerpath.sources.tables.totals.sums import without_last_total
 from answerpath.sources.tables.triples import qualifiers_of
 from answerpath.sources.vocabulary import relation_for
 
@@ -48,7 +49,7 @@ def options_in(text: str) -> dict[str, str]:
 
 
 def data_rows(grid: Grid) -> Chunk:
-    """All but blank rows and repeats of the header. A database writes no totals and no notes."""
+    """All but blank rows and repeats of the header. A database writes no subtotals and no notes."""
     rows = grid.whole()
     same = [flags(pc.equal(cells, name)) for cells, name in zip(rows.columns, grid.header, strict=True)]
     return rows.where(np.logical_or.reduce(list(map(filled, rows.columns))) & ~np.logical_and.reduce(same))
@@ -56,6 +57,8 @@ def data_rows(grid: Grid) -> Chunk:
 
 def read_rows(grid: Grid, rows: Chunk, fields: Sequence[Field], reading: Reading) -> Iterator[pa.RecordBatch]:
     """The cells of listed fields and of labels are split already."""
+
+    rows = without_last_total(grid, rows, reading)
 
     def having(type: str) -> np.ndarray:
         own = [filled(cells) for it, cells in zip(fields, rows.columns, strict=True) if it.type == type]

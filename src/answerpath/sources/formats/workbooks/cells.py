@@ -69,6 +69,9 @@ def cells_of(values: list[list[Any]], look: Look, sheet: str, reading: Reading) 
         mark = asked or decimal_mark(typed[at]) or found.decimal
         pad = "comma" in (mark, found.decimal)
         written = {key: _written(cell, mark, pad, at in found.units) for key, cell in known.items()}
+        for key in written:
+            if key[2] is str and written[key]:  # indented, as it would be typed in a CSV
+                written[key] = " " * look.indents.get(key[1], 0) + written[key]
         texts.append([written[key] for key in keys])
         if changed := [key for key, cell in known.items() if cell.rounded]:
             counts = Counter(keys)

@@ -16,6 +16,7 @@ class Look:
     codes: list[str] = field(default_factory=lambda: ["General"])  # number formats; the first is the default
     # For each cell that has a value: its row, its column, and its format's place in `codes`.
     cells: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    indents: dict[int, int] = field(default_factory=dict)  # of text, by its format's place in `codes`
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     merged: list[tuple[Place, Place]] = field(default_factory=list)  # where the parser of values has none

@@ -1,5 +1,6 @@
 """The look of the sheets of an OpenDocument spreadsheet. Its number styles become format codes."""
 
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -14,6 +15,8 @@ _OFFICE, _TABLE, _STYLE, _NUMBER = (
     for name in ("office", "table", "style", "datastyle")
 )
 _TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_MARGIN = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}margin-left"
+_POINTS = {"pt": 1.0, "mm": 2.83, "cm": 28.3, "in": 72.0}
 _PARTS = {"year": "yy", "month": "m", "day": "d", "hours": "h", "minutes": "m", "seconds": "s"}
 _FIXED = {"am-pm": "AM/PM", "text-content": "@", "boolean": "BOOLEAN", "fraction": "?/?"}
 _LAST_COLUMN, _LAST_ROW = 1 << 14, 1 << 20
@@ -24,6 +27,7 @@ Element = etree._Element
 class _Styles:
     def __init__(self) -> None:
         self.codes = ["General"]
+        self.indents: dict[int, int] = {}
         self._numbers: dict[str, Element] = {}
         self._cells: dict[str, Element] = {}
         self._places: dict[str, int] = {}
@@ -37,8 +41,16 @@ class _Styles:
         """Where in `codes` the format of a cell with this style is."""
         if name not in self._places:
             self._places[name] = len(self.codes)
+            self.indents[len(self.codes)] = self._indent(name)
             self.codes.append(self._code(name))
         return self._places[name]
+
+    def _indent(self, name: str) -> int:
+        style = self._cells.get(name)
+        paragraph = None if style is None else style.find(f"{_STYLE}paragraph-properties")
+        margin = "" if paragraph is None else paragraph.get(_MARGIN, "")
+        found = re.fullmatch(r"(\d{1,2}(?:\.\d+)?)(pt|mm|cm|in)", margin)
+        return round(float(found[1]) * _POINTS[found[2]]) if found else 0
 
     def _code(self, name: str) -> str:
         for _ in range(_INHERITED):
@@ -126,7 +138,7 @@ class _Sheet:
     """One sheet, as its columns and rows go by. Each may stand for many that are alike."""
 
     def __init__(self, styles: _Styles) -> None:
-        self.look, self._styles = Look(styles.codes), styles
+        self.look, self._styles = Look(styles.codes, indents=styles.indents), styles
         self.cells: list[tuple[int, int, int]] = []
         self._defaults: list[str] = []
         self._row = self._width = 0

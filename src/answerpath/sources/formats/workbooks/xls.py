@@ -39,6 +39,7 @@ def _look(book: xlrd.Book, name: str) -> Look:
             elif cell.ctype not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
                 cells.append((row, column, cell.xf_index + 1 if cell.xf_index + 1 < len(codes) else 0))
     look.cells = np.array(cells, np.int64).reshape(-1, 3)
+    look.indents = {at: style.alignment.indent_level for at, style in enumerate(book.xf_list, 1)}
     look.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
     look.hidden_columns = {column for column, info in sheet.colinfo_map.items() if info.hidden}
     book.unload_sheet(name)

@@ -27,7 +27,7 @@ _BUILT_IN = {
     **{45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0"},
 }
 _UNSAVED_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
-_LAST_COLUMN = 16_384
+_LAST_COLUMN, _DEEPEST = 16_384, 250
 
 
 def looks(archive: zipfile.ZipFile) -> Callable[[str], Look]:
@@ -41,15 +41,17 @@ def looks(archive: zipfile.ZipFile) -> Callable[[str], Look]:
         if str(name).endswith("}id")
     }
     from_1904 = any(it.get("date1904") in ("1", "true") for it in book.iter("{*}workbookPr"))
-    codes = ["General"]
+    codes, indents = ["General"], {}
     for styles in (_parse(archive, place) for place in _targets(archive, path, "styles").values()):
         own = styles.iterfind("{*}numFmts/{*}numFmt")
         known = _BUILT_IN | {int(it.get("numFmtId", "0")): it.get("formatCode", "") for it in own}
-        used = styles.iterfind("{*}cellXfs/{*}xf")
-        codes += [known.get(int(style.get("numFmtId", "0"))) or "General" for style in used]
+        for style in styles.iterfind("{*}cellXfs/{*}xf"):
+            for alignment in style.iterfind("{*}alignment[@indent]"):
+                indents[len(codes)] = min(int(alignment.get("indent", "0")), _DEEPEST)
+            codes.append(known.get(int(style.get("numFmtId", "0"))) or "General")
 
     def look(name: str) -> Look:
-        return _look(archive.read(sheets[name] or ""), Look(codes, from_1904=from_1904))
+        return _look(archive.read(sheets[name] or ""), Look(codes, indents=indents, from_1904=from_1904))
 
     return look
 

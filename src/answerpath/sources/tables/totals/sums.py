@@ -1,4 +1,4 @@
-"""Rows that only sum up others: totals, subtotals and means. Read as things, they would be counted twice."""
+"""Totals, subtotals and means, and notes at the foot of a table."""
 
 import re
 from collections.abc import Iterator
@@ -7,32 +7,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from answerpath.language.numbers import read_numeral
 from answerpath.sources.batches import flags, text_bytes
 from answerpath.sources.reading import Reading, shown
-from answerpath.sources.tables.durations import seconds_in
 from answerpath.sources.tables.grid import Chunk, Grid, filled
-from answerpath.sources.tables.values import MEASURE, decimal_mark, is_value
+from answerpath.sources.tables.totals.figures import MOST_ROUNDED, amount_in, amounts_in, last_place, slack
+from answerpath.sources.tables.totals.labels import (
+    ALL,
+    CARRIED,
+    CERTAIN,
+    LABEL,
+    MEAN,
+    OF_GROUP,
+    STATISTIC,
+    TOTAL,
+    WORD,
+    is_total_label,
+)
+from answerpath.sources.tables.values import decimal_mark, is_value
 from answerpath.sources.vocabulary import singular, words
 
-_SURE = (  # what nothing else is called
-    "totals|grand totals?|sub[- ]?totals?|total result|zwischensumme|gesamtsumme|gesamtergebnis|sous-total|"
-    "total général|total general|total geral|subtotaal|eindtotaal|subtotale|totale complessivo|"
-    "итого|общий итог|合计|合計|小计|小計|总计|総計|總計|합계|소계"
-)
-_WORD = f"(?:{_SURE}|total|sum|summe|gesamt|insgesamt|totale|totaal|totalt|summa|suma|razem|всего|overall)"
-_TOTAL = re.compile(rf"(?i){_WORD}:?")
-_CERTAIN = re.compile(rf"(?i)(?:{_SURE}):?")
-_FUNCTION = "(?:result|ergebnis|count|average|max|min)"  # as a spreadsheet's Subtotals command writes them
-DUE = "(?:amount|balance) (?:due|payable)|(?:amount |balance )?to pay"  # at the foot of a bill
-CARRIED = "(?:balance )?(?:(?:carried|brought) (?:forward|over)|[bc]/fw?d?)|übertrag"  # from page to page
-_RUNNING = re.compile(rf"(?i)(?:{CARRIED}):?")
-_LABEL = rf"(?i)^{_WORD}(?:[ :(].*)?$|^all(?: \w+s)?$| (?:{_WORD}|{_FUNCTION}):?$|^(?:{DUE}|{CARRIED}):?$"
-_STATISTIC = re.compile(rf"(?i)(?!{_WORD}\b).* (count|average|max|min):?")
-_ALL = re.compile(r"(?i)all (\w+s)")
-_OF_GROUP = re.compile(rf"(?i){_WORD}(?: for| of|:| -)? (.+?):?|(.+?)(?: -)? (?:{_WORD}|{_FUNCTION}):?")
-_MEAN = re.compile(r"(?i)(?:(?:grand )?averages?|avg\.?|mean|mittelwert|durchschnitt|moyenne):?")
-_ROUNDING, _MEAN_ROUNDING = 1e-3, 1e-2
 _SUMMED = 0.5  # of the numbers in a row of totals
 _LABEL_COLUMNS = 4
 _GROUPS_BACK = 500  # subtotals that a total of totals may span, short of the whole table
@@ -69,6 +62,26 @@ def find_totals(grid: Grid, rows: Chunk, keep: np.ndarray, reading: Reading) -> 
     return sorted(found)
 
 
+def without_last_total(grid: Grid, rows: Chunk, reading: Reading) -> Chunk:
+    """For nodes and edges, which have no subtotals: only a last row of sums, called a total, is one."""
+    if reading.options.keep_totals or len(rows) < 3:
+        return rows
+    last = [cells[-1].as_py() for cells in rows.columns]
+    texts = {cell for cell in last if cell and not _is_figure(cell)}
+    if len(texts) != 1 or not TOTAL.fullmatch(label := texts.pop()):
+        return rows
+    for at, cell in enumerate(last):
+        mark = grid.decimal or decimal_mark(grid.cells(at)[:100])
+        if not (own := amount_in(cell, mark)):
+            continue
+        if abs(amounts_in(rows.columns[at][:-1], mark).sum() - own) <= slack(own, 0, len(rows)):
+            reading.warn(
+                f"{grid.place}the last row, {shown(label)}, was left out as a total; --keep-totals reads it"
+            )
+            return rows.where(np.arange(len(rows)) < len(rows) - 1)
+    return rows
+
+
 def drop_foot(grid: Grid, rows: Chunk, keep: np.ndarray, cells: np.ndarray, reading: Reading) -> None:
     """Take notes and summaries under the table out of `keep`. `cells` counts each row's filled cells."""
     _drop_notes(grid, rows, keep, cells, reading)
@@ -77,9 +90,9 @@ def drop_foot(grid: Grid, rows: Chunk, keep: np.ndarray, cells: np.ndarray, read
         text = _texts(rows, row)[0]
         apart = row - above > 1 or (rows.lines is not None and rows.lines[row] - rows.lines[above] > 1)
         note = cells[row] == 1 < cells[above] - 1 and (apart or re.match(r"[#*]|\w+: ", text))
-        total = (_TOTAL.fullmatch(text) and cells[row] < cells.max()) or _is_summary(grid, rows, row, keep)
+        total = (TOTAL.fullmatch(text) and cells[row] < cells.max()) or _is_summary(grid, rows, row, keep)
         if not (note or (total and not reading.options.keep_totals)):
-            if _TOTAL.fullmatch(text) and row == last[-1] and not reading.options.keep_totals:
+            if TOTAL.fullmatch(text) and row == last[-1] and not reading.options.keep_totals:
                 reading.warn(
                     f"{grid.place}the last row, {shown(text)}, is not the sum of the others and was kept; "
                     "if it is a total, delete it or call it Grand total"
@@ -106,22 +119,18 @@ def _drop_notes(grid: Grid, rows: Chunk, keep: np.ndarray, cells: np.ndarray, re
             return
 
 
-def is_total_label(text: str) -> bool:
-    return re.search(_LABEL, text) is not None
-
-
 def _texts(rows: Chunk, row: int) -> list[str]:
     return [cell for column in rows.columns if (cell := column[row].as_py())]
 
 
 def _is_figure(cell: str) -> bool:
-    return is_value(cell) or bool(_amount(cell, None)) or cell in ("-", "–", "—")
+    return is_value(cell) or bool(amount_in(cell, None)) or cell in ("-", "–", "—")
 
 
 def _called_totals(cells: pa.Array) -> np.ndarray:
     if not len(cells) or text_bytes(cells)[0].max(initial=0) < ord("A"):  # no letters
         return np.zeros(len(cells), bool)
-    return flags(pc.match_substring_regex(cells, _LABEL))
+    return flags(pc.match_substring_regex(cells, LABEL))
 
 
 def _candidates(grid: Grid, rows: Chunk, keep: np.ndarray) -> Iterator[tuple[int, str]]:
@@ -129,7 +138,7 @@ def _candidates(grid: Grid, rows: Chunk, keep: np.ndarray) -> Iterator[tuple[int
     called = np.logical_or.reduce(list(map(_called_totals, rows.columns[:2])))
     blank = np.flatnonzero(~filled(rows.columns[0]) & keep)
     for cells in rows.columns[2:_LABEL_COLUMNS] if len(blank) else ():
-        called[blank] |= flags(pc.match_substring_regex(cells.take(blank), _LABEL))
+        called[blank] |= flags(pc.match_substring_regex(cells.take(blank), LABEL))
     if len(blank) <= min(_UNLABELLED_MOST, _UNLABELLED_SHARE * keep.sum()):
         called[blank] = True
     if grid.summed and rows.lines is not None:
@@ -146,7 +155,7 @@ def _candidates(grid: Grid, rows: Chunk, keep: np.ndarray) -> Iterator[tuple[int
             label = texts[0] if texts else ""
         # Beside its label, a subtotal may name its group.
         others = [word for word in texts if word != label and not (label and row and word in upper)]
-        if len(others) <= bool(_TOTAL.fullmatch(label)) and any(_amount(cell, None) for cell in cells):
+        if len(others) <= bool(TOTAL.fullmatch(label)) and any(amount_in(cell, None) for cell in cells):
             yield row, label
 
 
@@ -157,10 +166,10 @@ def _without_names(labels: dict[int, str], grid: Grid, rows: Chunk, keep: np.nda
     last = int(np.flatnonzero(keep)[-1]) if labels else 0
 
     def is_name(row: int, label: str) -> bool:
-        if statistic := _STATISTIC.fullmatch(label):
+        if statistic := STATISTIC.fullmatch(label):
             of_group = statistic[1].lower() in ("count", "average") and _names_group(rows, row, label)
             return not of_group and f"grand {statistic[1].lower()}" not in written
-        every = _ALL.fullmatch(label)
+        every = ALL.fullmatch(label)
         return bool(
             every and row != last and singular(every[1].lower()) not in headings and _figures(rows, row) < 2
         )
@@ -184,28 +193,28 @@ def _figures(rows: Chunk, row: int) -> int:
 
 
 def _is_sure(rows: Chunk, row: int, label: str, grid: Grid) -> bool:
-    if rows.line(row) in grid.summed or _CERTAIN.fullmatch(label):
+    if rows.line(row) in grid.summed or CERTAIN.fullmatch(label):
         return True
     return _names_group(rows, row, label) and len(_texts(rows, row)) < len(_texts(rows, row - 1))
 
 
 def _names_group(rows: Chunk, row: int, label: str) -> bool:
     """Whether it is "North Total", under a row of North."""
-    group = _OF_GROUP.fullmatch(label)
+    group = OF_GROUP.fullmatch(label)
     return bool(row and group and (group[1] or group[2]) in _texts(rows, row - 1))
 
 
 def _adding_up(grid: Grid, rows: Chunk, keep: np.ndarray, labels: dict[int, str], sure: set[int]) -> set[int]:
     """The sure rows, and the others that hold the sum of a run of rows above them or under them."""
     at = np.array(list(labels))
-    summed = [n for n, cells in enumerate(rows.columns) if _amounts(cells.take(at), None).any()]
+    summed = [n for n, cells in enumerate(rows.columns) if amounts_in(cells.take(at), None).any()]
     marks = [grid.decimal or decimal_mark(grid.cells(n)[:100]) for n in summed]
-    amounts = np.array([_amounts(rows.columns[n], mark) for n, mark in zip(summed, marks, strict=True)]).T
-    steps = np.array([_last_place(rows.columns[n].take(at).to_pylist()) for n in summed])
+    amounts = np.array([amounts_in(rows.columns[n], mark) for n, mark in zip(summed, marks, strict=True)]).T
+    steps = np.array([last_place(rows.columns[n].take(at).to_pylist()) for n in summed])
     # A plain total may also hold means.
     shares = {
         row: _SUMMED
-        if _TOTAL.fullmatch(label) or _RUNNING.fullmatch(label) or _names_group(rows, row, label)
+        if TOTAL.fullmatch(label) or CARRIED.fullmatch(label) or _names_group(rows, row, label)
         else 1
         if label
         else None
@@ -232,10 +241,8 @@ def _runs(
         own, above = amounts[row], running[row] - totalled
         sums = above - np.array([starts[0], *starts[-_GROUPS_BACK:]])
         sums, sizes = sums[:, :-1], sums[:, -1:]
-        # Figures that are shown rounded miss their sum by a little.
-        slack = _ROUNDING * abs(own) + np.minimum(steps * np.sqrt(sizes), _MEAN_ROUNDING * abs(own))
-        slack = slack * (sizes > 1) * bool(share) + 1e-9 * abs(own)
-        agreeing = ((abs(sums - own) <= slack) & (own != 0)).sum(axis=1)
+        allowed = slack(own, steps, sizes) * (sizes > 1) * bool(share) + 1e-9 * abs(own)
+        agreeing = ((abs(sums - own) <= allowed) & (own != 0)).sum(axis=1)
         # One row is its own sum, so that counts only beside other totals.
         fewest = 1 if share and (added_up or in_groups) else 2
         adds_up = ((agreeing >= max(1, (share or 1) * np.count_nonzero(own))) & (sizes[:, 0] >= fewest)).any()
@@ -249,48 +256,20 @@ def _runs(
 def _is_summary(grid: Grid, rows: Chunk, row: int, keep: np.ndarray) -> bool:
     """Whether a last row is called a total or a mean, and its label spans cells or its figures are means."""
     label = _texts(rows, row)[0]
-    if not (_MEAN.fullmatch(label) or re.match(rf"(?i){_WORD}(?:\W|$)", label)):
+    if not (MEAN.fullmatch(label) or re.match(rf"(?i){WORD}(?:\W|$)", label)):
         return False
     if len(rows.columns) > 2 and [cells[row].as_py() for cells in rows.columns[:2]] == [label, label]:
         return not rows.columns[0].equals(rows.columns[1])
     above = np.flatnonzero(keep[:row])
-    if not _MEAN.fullmatch(label) or len(above) < 3:
+    if not MEAN.fullmatch(label) or len(above) < 3:
         return False
-    figures = [(own, cells) for cells in rows.columns if (own := _amount(cells[row].as_py(), grid.decimal))]
+    figures = [(own, cells) for cells in rows.columns if (own := amount_in(cells[row].as_py(), grid.decimal))]
     return bool(figures) and all(
         np.isclose(
             own,
-            _amounts(cells.take(above), grid.decimal).mean(),
-            _MEAN_ROUNDING,
-            _last_place([cells[row].as_py()]) / 2,
+            amounts_in(cells.take(above), grid.decimal).mean(),
+            MOST_ROUNDED,
+            last_place([cells[row].as_py()]) / 2,
         )
         for own, cells in figures
     )
-
-
-def _last_place(cells: list[str]) -> float:
-    """The worth of the last digit that these figures show."""
-    places = (len(found[1]) for cell in cells if (found := re.search(r"[.,](\d{1,2})(?!\d)", cell)))
-    return float(10.0 ** -max(places, default=0))
-
-
-def _amounts(cells: pa.Array, decimal: str | None) -> np.ndarray:
-    plain = flags(
-        pc.match_substring_regex(cells, r"^-?\d{1,15}$" if decimal == "comma" else r"^-?\d{1,15}(\.\d+)?$")
-    )
-    amounts = np.zeros(len(cells))
-    amounts[plain] = cells.filter(pa.array(plain)).cast(pa.float64()).to_numpy()
-    others = cells.filter(pa.array(~plain)).dictionary_encode()
-    read = np.array([_amount(cell, decimal) for cell in others.dictionary.to_pylist()])
-    amounts[~plain] = read[others.indices.to_numpy()]
-    return amounts
-
-
-def _amount(cell: str, decimal: str | None) -> float:
-    if (seconds := seconds_in(cell, 3600)) is not None:
-        return float(seconds)
-    measure = MEASURE.fullmatch(cell)
-    if not (numeral := read_numeral(measure["amount"] if measure else cell)):
-        return 0.0
-    keys = (numeral.comma, numeral.point) if decimal == "comma" else (numeral.point, numeral.comma)
-    return float(keys[0] or keys[1] or 0)
