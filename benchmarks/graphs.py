@@ -15,10 +15,20 @@ import numpy as np
 from answerpath import Workspace
 from answerpath.evaluation.calibration import auroc, calibration_error
 from answerpath.models.encoder import Encoder
-from benchmarks.data import sample
+from benchmarks.data import read_records, sample
 from benchmarks.graph_gaps import gaps
 from benchmarks.graph_proofs import Proofs
-from benchmarks.graph_sets import CHOOSING, PUBLIC, REPORTING, agreement, graph_file, questions, workspace
+from benchmarks.graph_sets import (
+    CHOOSING,
+    PUBLIC,
+    REPORTING,
+    agreement,
+    folder,
+    graph_file,
+    questions,
+    workspace,
+)
+from benchmarks.table_sets import exact_rows
 
 EXAMPLES = {
     "metaqa": (100, 1000),
@@ -28,7 +38,7 @@ EXAMPLES = {
     "wikidata": (930,),
 }
 _POOLED = 220  # answers drawn from each set
-_GAP_QUESTIONS, _TIMED = 150, 300
+_GAP_QUESTIONS, _TIMED, _TAUGHT = 150, 300, 4
 
 Judged = list[tuple[float, bool]]
 
@@ -75,7 +85,9 @@ def measure(
 
 def calibration(judged: Judged) -> str:
     confidences, right = [c for c, _ in judged], [r for _, r in judged]
+    sure = [is_right for confidence, is_right in judged if confidence >= 0.8]
     return (
+        f"right {sum(sure)} of {len(sure)} at 0.8 or more, "
         f"calibration error {calibration_error(confidences, right) or 0:.3f}, AUROC "
         f"{auroc(confidences, right) or 0:.3f}"
     )
@@ -115,6 +127,29 @@ def refusals(name: str, opened: Workspace, totals: Totals) -> None:
     )
 
 
+def with_tables(opened: Workspace) -> None:
+    """All of CK25: F1 where one column is wanted, and exact rows where a table is."""
+    scores, judged = [], []
+    for question in read_records(folder("ck25") / "dev.jsonl.gz"):
+        answer = opened.ask(question["question"], evidence=0)
+        matched = agreement(question, answer)
+        right = exact_rows(answer.rows, question["rows"]) if question.get("rows") else matched.exact
+        scores.append(right if question.get("rows") else matched.f1)
+        judged += [(answer.confidence, right)] * (answer.status == "answered")
+    print(f"ck25, all {len(scores)} questions: {fmean(scores):.3f}, {calibration(judged)}")
+
+
+def spoiling(name: str, opened: Workspace) -> None:
+    """Learn one example at a time, from the least sure to the surest, and ask the right ones again."""
+    asked = [(one, opened.ask(one["question"], evidence=0)) for one in questions(name)]
+    right, broken = [one for one, answer in asked if agreement(one, answer).exact], []
+    for taught, _ in sorted(asked, key=lambda pair: pair[1].confidence)[:: len(asked) // _TAUGHT]:
+        opened.learn([{"question": taught["question"], "answers": taught["answers"]}])
+        broken.append(sum(not agreement(one, opened.ask(one["question"], evidence=0)).exact for one in right))
+        opened.forget()
+    print(f"{name}: of {len(right)} right answers, each of {len(broken)} single examples broke {broken}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=[*PUBLIC, *REPORTING], help=f"also: {', '.join(CHOOSING)}")
@@ -143,6 +178,10 @@ def main() -> None:
                     speed(name, opened)
                 if not examples and "refusals" not in options.skip:
                     refusals(name, opened, totals)
+            if name == "ck25":
+                with_tables(opened)
+            if name in REPORTING and "learning" not in options.skip:
+                spoiling(name, opened)
     for stage, sets in totals.judged.items():
         public = [judged for name, judged in sets.items() if name in PUBLIC]
         pooled = [

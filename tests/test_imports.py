@@ -10,15 +10,6 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
-PLANNER_CYCLE = {
-    f"answerpath.planner.{name}"
-    for name in (
-        *("clues", "confidence", "definitions", "drafts", "flaws", "lessons"),
-        *("menus", "places", "planner", "scoring", "search", "voice"),
-    )
-}
-"""The one exception. Modules may leave it, and none may join."""
-
 # Imports each module, and then whatever its functions import from this repository.
 # Torch is too large to install for that, so a stand-in takes its place.
 IMPORT_ALL = """
@@ -43,7 +34,7 @@ def cycles(package):
 
 
 def test_no_modules_import_each_other():
-    assert [sorted(modules) for modules in cycles("answerpath") if not modules <= PLANNER_CYCLE] == []
+    assert cycles("answerpath") == []
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def test_the_wheel_holds_every_file_and_answers_outside_the_checkout(tmp_path):
     files = [path for path in (ROOT / "src").rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     assert {path.relative_to(ROOT / "src").as_posix() for path in files} <= packed
     weights = {"read.onnx", "encode.onnx", "decode.onnx", "models.json"}
-    assert {f"answerpath/planner/tables/weights/{name}" for name in weights} <= packed
+    assert {f"answerpath/planner/network/weights/{name}" for name in weights} <= packed
 
     (tmp_path / "owners.csv").write_text("subject,relation,object\nZeno Ltd,owns,Arbo Ltd\n")
     (tmp_path / "towns.csv").write_text("town,sales\nOrm,5\nPell,7\n")

@@ -8,7 +8,7 @@ from answerpath.grounding.citations import Matcher
 from answerpath.lab.trials.scoring import answer_f1
 from answerpath.language.dates import find_dates, read_date
 from answerpath.language.numbers import find_numbers, read_numeral
-from answerpath.planner.readings import readings
+from answerpath.planner.graphs.linking.readings import readings
 
 DATES = dict.fromkeys(
     [

@@ -2,7 +2,7 @@ import pytest
 
 from answerpath.documents.values import quantity
 from answerpath.language.units import CELL_UNIT, read_unit, unit_of_heading
-from answerpath.planner.readings import readings
+from answerpath.planner.graphs.linking.readings import readings
 
 
 @pytest.mark.parametrize("spelling", CELL_UNIT.split("|"))

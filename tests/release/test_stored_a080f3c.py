@@ -141,6 +141,14 @@ def test_the_wordings_come_from_the_examples_and_can_be_learned_again(workspace)
     assert taught(workspace) != TAUGHT
 
 
+def test_old_lessons_are_brought_up_to_date_with_no_write_to_what_is_stored(folder):
+    stored = {path: path.read_bytes() for path in (folder / "catalog.jsonl", *(folder / "data").iterdir())}
+    for _ in range(2):  # the second time from the cache
+        with Workspace(folder) as workspace:
+            assert taught(workspace) == TAUGHT
+    assert {path: path.read_bytes() for path in stored} == stored
+
+
 def test_new_sources_join_the_stored_ones(workspace, tmp_path):
     (tmp_path / "sales.csv").write_text("id,pot_id,buyer\n1,3,Wen Adair\n2,4,Lio Crane\n")
     (tmp_path / "rota.md").write_text("Bram Tolley sweeps the yard on Fridays.\n")

@@ -6,9 +6,10 @@ from threading import Event
 import pytest
 
 from answerpath import Example, Workspace
-from answerpath.planner.tables import ranking
-from answerpath.planner.tables.network import Network, Scored
-from answerpath.planner.tables.sketch import parse_sketch
+from answerpath.models.encoder import Encoder
+from answerpath.planner.network.decoding import Network, Scored
+from answerpath.planner.network.sketch import parse_sketch
+from answerpath.planner.tables import planner, ranking
 from answerpath.strategies import tables
 
 STAFF = """id,name,city,salary,bonus,manager_id
@@ -20,18 +21,19 @@ STAFF = """id,name,city,salary,bonus,manager_id
 """
 TOWNS = "town,area,height\n" + "".join(f"Town{n},{100 + n},{500 + n}\n" for n in range(12))
 MODELS = {
-    "rank": ranking.UNFITTED,
-    "right": {"": -4.0, "chance": 7.0},
-    "unanswerable": {"": -5.0, "lacking share": 10.0},
-    "thresholds": {"refuse": 0.5},
+    "tables.rank": ranking.UNFITTED,
+    "tables.right": {"": -4.0, "chance": 7.0},
+    "tables.unanswerable": {"": -5.0, "lacking share": 10.0},
+    "refuse above": {"tables": 0.5},
 }
 
 
 class Script(dict):
-    """The chance of each sketch, by question."""
+    """The chance of each sketch, by question. Chains are weighed by the real network."""
 
-    def can_read(self, given):
-        return True
+    def __init__(self):
+        real = Network.load(Encoder.load())
+        self.can_read, self.chances = real.can_read, real.chances
 
     def sketches(self, given, width):
         chances = self.get(given.question, {'show lacking("")': 1})
@@ -42,8 +44,8 @@ class Script(dict):
 def script(monkeypatch):
     scripted = Script()
     monkeypatch.setattr(Network, "load", lambda encoder: scripted)
-    for module in (ranking, tables):
-        monkeypatch.setattr(module, "shipped", lambda: MODELS)
+    for module in (planner, tables):
+        monkeypatch.setattr(module, "shipped", MODELS.get)
     return scripted
 
 

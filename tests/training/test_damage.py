@@ -3,9 +3,9 @@ from random import Random
 
 import numpy as np
 
-from answerpath.planner.tables.inputs import input_for, name_words
-from answerpath.planner.tables.schema import ValueMention
-from answerpath.planner.tables.sketch import Item, Node, parts_of
+from answerpath.planner.network.inputs import input_for, name_words
+from answerpath.planner.network.schema import ValueMention
+from answerpath.planner.network.sketch import Item, Node, parts_of
 from tests.planner.tables.made import schema_of
 from training.tables import invented
 from training.tables.damage import needed, withheld
@@ -32,7 +32,7 @@ def test_what_is_withheld_leaves_no_trace_in_the_input():
             assert {c.target for t in less.tables for c in t.columns} <= {"", *(t.id for t in less.tables)}
             for item in gone:
                 assert Item(item.table) not in given.items or name_words(names[item]) not in [
-                    name_words(names[other]) for other in given.items if other.column
+                    text for other, text in zip(given.items, given.texts, strict=True) if other.column
                 ]
             # It is the input that data which never had those columns would give.
             never = replace(less, mentions=[one for one in mentions if one.item in given.items])

@@ -1,6 +1,6 @@
 import pytest
 
-from answerpath.planner.tables.sketch import SketchError, parse_sketch, print_sketch
+from answerpath.planner.network.sketch import SketchError, parse_sketch, print_sketch
 from training.sql.schema import read_database
 from training.sql.sketches import sketch_of
 

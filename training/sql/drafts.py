@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache, reduce
 from itertools import combinations
 
-from answerpath.planner.tables.sketch import Item, Node, Part
+from answerpath.planner.network.sketch import Item, Node, Part
 from training.sql.resolve import AGGREGATES
 
 MOST_BRIDGES = 3  # unnamed tables on the way between the named ones

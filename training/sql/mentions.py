@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from answerpath.language.dates import find_dates, read_date
 from answerpath.language.names import fold
 from answerpath.language.numbers import find_numbers
-from answerpath.planner.tables.sketch import Item, Node, Part, SketchError, Words, parts_of
+from answerpath.planner.network.sketch import Item, Node, Part, SketchError, Words, parts_of
 from answerpath.sources.vocabulary import singular
 from training.sql.drafts import joined, node
 

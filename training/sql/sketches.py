@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from functools import cache
 
-from answerpath.planner.tables.sketch import (
+from answerpath.planner.network.sketch import (
     Item,
     Node,
     Part,

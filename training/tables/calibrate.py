@@ -17,21 +17,20 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 from answerpath.core.errors import InputError
 from answerpath.core.graph import Result
 from answerpath.evaluation.calibration import calibration_error
 from answerpath.models.encoder import Encoder
-from answerpath.planner.confidence import chance, fit
+from answerpath.planner.logistic import chance, fit, fit_ranking
+from answerpath.planner.network.decoding import WEIGHTS, Network
+from answerpath.planner.network.sketch import SketchError, print_sketch
 from answerpath.planner.tables.compile import Lacking, compile_sketch
 from answerpath.planner.tables.confidence import features
-from answerpath.planner.tables.network import WEIGHTS, Network
 from answerpath.planner.tables.planner import Planning, TablePlanner
 from answerpath.planner.tables.ranking import UNFITTED, is_empty
-from answerpath.planner.tables.sketch import SketchError, print_sketch
 from benchmarks import table_sets
+from training.network.small_models import store
 from training.sql.schema import read_database
 from training.sql.sketches import sketch_of
 from training.tables import invented
@@ -161,25 +160,8 @@ def wikitable_cases(network: Network, scratch: Path) -> Iterator[Asked]:
 
 def ranking_weights(questions: Sequence[Asked]) -> dict[str, float]:
     """Those that give the right candidates the most chance, drawn towards `UNFITTED`."""
-    groups = [
-        (one.planning.candidates, [one.is_right(c.result) for c in one.planning.candidates])
-        for one in questions
-    ]
-    groups = [(candidates, right) for candidates, right in groups if any(right) and not all(right)]
-    names, width = list(groups[0][0][0].features), max(len(right) for _, right in groups)
-    inputs = np.zeros((len(groups), width, len(names)))
-    present, rights = np.zeros((2, len(groups), width))
-    for row, (candidates, right) in enumerate(groups):
-        inputs[row, : len(right)] = [list(candidate.features.values()) for candidate in candidates]
-        present[row, : len(right)], rights[row, : len(right)] = 1, right
-    prior = np.array([UNFITTED.get(name, 0.0) for name in names])
-
-    def loss(weights: np.ndarray) -> float:
-        scores = inputs @ weights
-        lost = logsumexp(scores, 1, present) - logsumexp(scores, 1, rights)
-        return lost.sum() + _STRENGTH * ((weights - prior) ** 2).sum()
-
-    return dict(zip(names, minimize(loss, prior).x.round(4).tolist(), strict=True))
+    judged = [[(c.features, one.is_right(c.result)) for c in one.planning.candidates] for one in questions]
+    return fit_ranking(judged, UNFITTED, 2 * _STRENGTH)
 
 
 def fitted(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
@@ -194,9 +176,9 @@ def fitted(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
         and (case.origin != "withheld" or random.random() < _WITHHELD_SHARE)
     ]
     return {
-        "right": fit(kept, {}, _STRENGTH),
-        "unanswerable": unanswerable,
-        "thresholds": {"refuse": threshold},
+        "tables.right": fit(kept, {}, _STRENGTH),
+        "tables.unanswerable": unanswerable,
+        "refuse above": {"tables": threshold},
     }
 
 
@@ -204,10 +186,10 @@ def report(cases: Sequence[Case], models: dict[str, dict[str, float]]) -> None:
     for origin in dict.fromkeys(case.origin for case in cases):
         own = [case for case in cases if case.origin == origin]
         given = [
-            (chance(case.features, models["right"]), case.right)
+            (chance(case.features, models["tables.right"]), case.right)
             for case in own
             if case.features
-            and chance(case.features, models["unanswerable"]) <= models["thresholds"]["refuse"]
+            and chance(case.features, models["tables.unanswerable"]) <= models["refuse above"]["tables"]
         ]
         sure = [right for confidence, right in given if confidence >= 0.8]
         print(
@@ -238,8 +220,8 @@ def main() -> None:
         options.cases.write_text(
             "".join(json.dumps(case._asdict()) + "\n" for case in cases), encoding="utf-8"
         )
-    models = {"rank": weights} | fitted(cases)
-    (options.weights / "models.json").write_text(json.dumps(models, indent=1) + "\n", encoding="utf-8")
+    models = {"tables.rank": weights} | fitted(cases)
+    store(models, options.weights)
     report(cases, models)
 
 

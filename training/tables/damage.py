@@ -3,21 +3,25 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from random import Random
 
-from answerpath.planner.tables.inputs import WORD, Match, name_matches, name_words
-from answerpath.planner.tables.schema import ColumnInfo, TableInfo
-from answerpath.planner.tables.sketch import Item, Node, Part, Words, parts_of
+from answerpath.planner.network.inputs import WORD, Match, name_matches, name_words
+from answerpath.planner.network.schema import ColumnInfo, TableInfo
+from answerpath.planner.network.sketch import Item, Node, Part, Words, parts_of
 from training.tables.examples import Example
 
-WITHHELD = 0.10
+WITHHELD = 0.12
 _WHOLE_TABLE = 0.2  # of those
 _AS_CSV, _ABBREVIATED, _LOWER_CASE, _SLIP, _VALUES_UNKNOWN = 0.3, 0.12, 0.2, 0.06, 0.08
+_RENAMED, _LOOK_ALIKE, _NEAR_IN_ITS_PLACE = 0.35, 0.12, 0.35
 _ITEMS = (12, 16, 20, 20, 24, 28, 32, 40, 64)  # how many to show, if the question's own are fewer
 
 
 def damaged(example: Example, random: Random) -> Example:
     changes = [(_AS_CSV, _as_csv), (_ABBREVIATED, _abbreviated), (_LOWER_CASE, _lower_case), (_SLIP, _slip)]
+    changes[:0] = [(_LOOK_ALIKE, _with_look_alike), (_RENAMED, _renamed)]
     example = _narrowed(example, random)
     if random.random() < WITHHELD:
         example = withheld(example, random) or example
@@ -26,6 +30,50 @@ def damaged(example: Example, random: Random) -> Example:
     for share, change in changes:
         example = change(example, random) if random.random() < share else example
     return example
+
+
+@cache
+def _headings() -> dict[tuple[str, ...], tuple[list[str], list[str]]]:
+    """Model-written, by a heading's words: others for the same column, and some for a near one."""
+    lines = Path(__file__).with_name("headings.tsv").read_text("utf-8").splitlines()
+    fields = ([*line.split("\t"), "", ""] for line in lines)
+    return {
+        name_words(name): tuple([*filter(None, some.split("|"))] for some in rest[:2])
+        for name, *rest in fields
+    }
+
+
+def _other_name(name: str, random: Random, near: bool = False) -> str | None:
+    others = _headings().get(name_words(name), ([], []))[near]
+    return random.choice(others) if others else None
+
+
+def _renamed(example: Example, random: Random) -> Example:
+    """So that the question's words are not the schema's. Columns of one name keep one name."""
+    wanted, names = needed(example), {}
+
+    def name(old: str, is_needed: bool) -> str:
+        new = random.random() < (0.7 if is_needed else 0.3) and _other_name(old, random)
+        return names.setdefault(old, new or old)
+
+    example = _with_columns(example, lambda c: replace(c, name=name(c.name, c.item in wanted)))
+    tables = (replace(t, name=name(t.name, random.random() < 0.5)) for t in example.tables)
+    return replace(example, tables=tuple(tables))
+
+
+def _near_column(column: ColumnInfo, random: Random) -> ColumnInfo | None:
+    name = _other_name(column.name, random, near=True)
+    return (
+        replace(column, name=name, item=Item(column.item.table, f"~{name}"), is_name=False) if name else None
+    )
+
+
+def _with_look_alike(example: Example, random: Random) -> Example:
+    wanted, tables = needed(example), []
+    for table in example.tables:
+        near = (_near_column(c, random) for c in table.columns if c.item in wanted and not c.target)
+        tables.append(replace(table, columns=(*table.columns, *[*filter(None, near)][:1])))
+    return replace(example, tables=tuple(tables))
 
 
 def needed(example: Example) -> set[Item]:
@@ -109,7 +157,8 @@ def withheld(example: Example, random: Random) -> Example | None:
         column = random.choice(columns)
         words = name_words(column.name)
         gone = {c.item: c.name for t in example.tables for c in t.columns if name_words(c.name) == words}
-        example = _with_columns(example, lambda c: None if c.item in gone else c)
+        near = _near_column(column, random) if random.random() < _NEAR_IN_ITS_PLACE else None
+        example = _with_columns(example, lambda c: near if c is column else None if c.item in gone else c)
 
     def rewritten(part: Part) -> Part:
         if isinstance(part, Item) and part in gone:

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from answerpath import Workspace
 from answerpath.core.errors import InputError
+from answerpath.planner.network.schema import TableInfo, ValueMention
+from answerpath.planner.network.sketch import Sketch, SketchError
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.mentions import ValueFinder
-from answerpath.planner.tables.schema import TableInfo, ValueMention
-from answerpath.planner.tables.sketch import Sketch, SketchError
 from answerpath.sources.account import name_headings
 from answerpath.store import Store
 from benchmarks import table_sets

@@ -17,7 +17,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, SketchError, Words, parse_sketch
+from answerpath.planner.network.sketch import Item, Node, Part, Sketch, SketchError, Words, parse_sketch
 from answerpath.sources.vocabulary import relation_for
 
 FOLDER = Path(__file__).with_suffix("")

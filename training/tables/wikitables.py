@@ -10,7 +10,7 @@ No table is labelled whose id has a CRC-32 that divides by ten: those are kept f
 from pathlib import Path
 from urllib.parse import unquote
 
-from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, SketchError, Words, parse_sketch
+from answerpath.planner.network.sketch import Item, Node, Part, Sketch, SketchError, Words, parse_sketch
 from benchmarks.table_sets import questions
 
 LABELS = Path(__file__).with_suffix(".tsv")

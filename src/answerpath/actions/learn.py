@@ -16,12 +16,11 @@ from answerpath.evaluation.questions import as_questions, load_questions
 from answerpath.language.matching import match_answers
 from answerpath.models.encoder import Encoder
 from answerpath.runtime.budget import limited
-from answerpath.sources.account import name_headings
 from answerpath.store.folder import Store
 from answerpath.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from answerpath.strategies.routing import RoutedStrategy
+    from answerpath.strategies.local import LocalStrategy
 
 _CHECKED = 500  # of the user's examples, that a fit with a model's must not do worse on
 
@@ -112,27 +111,20 @@ def _fit(
     guard: bool = True,
 ) -> tuple[bytes, LearnReport]:
     """With `guard`, a model's examples are left out if they make the planner worse on the user's own."""
-    from answerpath.planner.learn import learn as fit
+    from answerpath.planner.graphs.learning.learn import lessons_from
 
     if not snapshot.has_facts:
         raise InputError("learning adapts the planner to a graph, and this workspace holds no facts")
-    routed = _routed(store, snapshot, settings)
+    engine = _engine(store, snapshot, settings)
     with limited(settings.limits):
-        lessons, report = fit(
-            snapshot.graph(),
-            Encoder.load(),
-            examples,
-            vocabulary=settings.vocabulary,
-            cache=store.cache.within(LESSONS),
-            progress=progress or (lambda done, total: None),
-            scorer=partial(_scores, routed) if routed else None,
+        scorer = partial(_scores, engine) if engine.has_tables else None
+        lessons, report = lessons_from(
+            engine.planner, examples, progress or (lambda done, total: None), scorer
         )
-        if routed:
-            by_question, explains = {one.question: one for one in examples}, routed.teaching.explains
-            report = replace(
-                report, unexplained=[q for q in report.unexplained if not explains(by_question[q])]
-            )
-    fitted = lessons, report
+        by_question = {one.question: one for one in examples}
+        unexplained = [asked for asked in report.unexplained if not engine.explains(by_question[asked])]
+        report = replace(report, unexplained=unexplained)
+    fitted = lessons.to_bytes(), report
     own = [example for example in examples if example.origin == "user"]
     if not guard or len(own) in (0, len(examples)):
         return fitted
@@ -140,26 +132,21 @@ def _fit(
     return max(fitted, _fit(store, snapshot, settings, own, progress), key=lambda one: score(one[0]))
 
 
-def _routed(store: Store, snapshot: Snapshot, settings: Settings) -> "RoutedStrategy | None":
-    """The engine that answers, untaught, if some facts came from tables."""
-    from answerpath.strategies.routing import RoutedStrategy
+def _engine(store: Store, snapshot: Snapshot, settings: Settings) -> "LocalStrategy":
+    """The engine that answers, untaught."""
+    from answerpath.strategies.local import LocalStrategy
 
     readings = {source.name: source.reading for source in snapshot.sources if source.rows}
-    if not name_headings(readings.values()):
-        return None
-    return RoutedStrategy(
-        snapshot.graph(),
-        Encoder.load(),
-        readings,
-        vocabulary=settings.vocabulary,
-        cache=store.cache.within(LESSONS),
+    cache = store.cache.within(LESSONS)
+    return LocalStrategy(
+        snapshot.graph(), Encoder.load(), readings, vocabulary=settings.vocabulary, cache=cache
     )
 
 
 def _scores(
-    routed: "RoutedStrategy", lessons: bytes | None, taught: Sequence[Example], asked: Sequence[Example]
+    untaught: "LocalStrategy", lessons: bytes | None, taught: Sequence[Example], asked: Sequence[Example]
 ) -> list[float]:
-    engine = routed.taught(lessons, taught)
+    engine = untaught.taught(lessons, taught)
     answers = ((engine.ask(one.question, evidence=0), one) for one in asked)
     return [match_answers(answer.answers, answer.ids, one.answers).f1 for answer, one in answers]
 
@@ -168,13 +155,6 @@ def _score_on_own(
     store: Store, snapshot: Snapshot, settings: Settings, examples: Sequence[Example], lessons: bytes | None
 ) -> float:
     """The planner's total F1 on the user's examples, or on an even sample of many."""
-    from answerpath.strategies.local import LocalStrategy
-
     own = [example for example in examples if example.origin == "user"]
-    cache = store.cache.within(LESSONS)
-    local = LocalStrategy(
-        snapshot.graph(), Encoder.load(), lessons=lessons, vocabulary=settings.vocabulary, cache=cache
-    )
-    asked = ((local.ask(one.question, evidence=0), one) for one in own[:: len(own) // _CHECKED + 1])
     with limited(settings.limits):
-        return sum(match_answers(answer.answers, answer.ids, one.answers).f1 for answer, one in asked)
+        return sum(_scores(_engine(store, snapshot, settings), lessons, (), own[:: len(own) // _CHECKED + 1]))

@@ -1,1 +1,1 @@
-"""From a question to a plan: link, search, score, learn."""
+"""From a question to a plan. One network reads every question: `tables` and `graphs` show it their data."""

@@ -20,3 +20,7 @@ def try_plans(graph: Graph, plans: Sequence[Plan]) -> list[Result | Refusal]:
         if len(plans) == 1:
             return [error.with_traceback(None)]  # whose frames would keep the run's arrays alive
     return [result for plan in plans for result in try_plans(graph, [plan])]
+
+
+def relations_in(plan: Plan) -> set[str]:
+    return {edge.relation for part in plan.walk() for edge in getattr(part, "path", ())}

@@ -15,29 +15,29 @@ SLOTS = (NAME, NUMBER, TIME, TEXT)
 """What the planner reads in place of a linked name, a number, a year or date, and quoted text."""
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-PREPOSITIONS = _set(
+PREPOSITIONS = word_set(
     "about across after against along among around as at before behind between by during for from in inside "
     "into near of off on onto over since through to under until upon via with within"
 )
-FUNCTION_WORDS = PREPOSITIONS | _set(
+FUNCTION_WORDS = PREPOSITIONS | word_set(
     "'s , a all also am an and any are be been being but can could did do does each every give "
     "had has have he "
     "her his how i if is it its list me my not one ones or our please s she show so some tell than that the "
     "their them there these they this those us was we were what when where which who whom "
     "whose will would you"
 )
-OPERATOR_WORDS = _set(
+OPERATOR_WORDS = word_set(
     "also average both called co count each else exactly except fellow fewer fewest grand highest "
     "kind kinds least "
     "less lowest many more most much name named names no non number or other others same share "
     "shared shares sort "
     "sum together top total type types without"
 )
-_LOW_END = _set(
+_LOW_END = word_set(
     "below bottom brief cheap close cold cool dim early few least less light little low min "
     "minimum minor narrow "
     "near poor quiet shallow short slight slim slow small soft soon sparse thin tiny under weak "
@@ -45,7 +45,7 @@ _LOW_END = _set(
 )
 _IRREGULAR = dict(
     pair.split(":")
-    for pair in _set(
+    for pair in word_set(
         "began:begin begun:begin born:birth bought:buy brought:bring built:build children:child "
         "dealt:deal died:death "
         "die:death dies:death drawn:draw drew:draw driven:drive drove:drive flew:fly flown:fly "

@@ -8,7 +8,7 @@ from answerpath.core.errors import InputError
 from answerpath.core.plan import Nodes
 from answerpath.core.spans import EXTRACTION
 from answerpath.models.calls import UnusableReply
-from answerpath.planner.diagnose import describe
+from answerpath.planner.graphs.diagnose import describe
 from answerpath.planner.plan_names import read_plan
 from answerpath.strategies import readers
 from answerpath.strategies.job import TRUSTED, Job

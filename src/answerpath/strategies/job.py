@@ -20,7 +20,7 @@ from answerpath.store.catalog import Source
 if TYPE_CHECKING:
     from answerpath.core.passages import Hit
     from answerpath.documents.search import Searcher
-    from answerpath.planner.link import Mention
+    from answerpath.planner.graphs.linking.link import Mention
     from answerpath.strategies.local import LocalStrategy
     from answerpath.strategies.originals import Originals
 

@@ -1,52 +1,90 @@
-"""The offline engine: plan, run, and say how sure it is."""
+"""The offline engine: plan, run, and say how the question was understood and how sure that is.
 
+The network reads every question. About tables it writes a sketch. About a graph it weighs the chains that a
+search proposes, and writes a sketch where no chain can say what is asked. `routing` chooses between the two.
+"""
+
+from __future__ import annotations
+
+import copy
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Rival, Usage
+from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
 from answerpath.core.errors import InputError, LimitError
+from answerpath.core.examples import Example
 from answerpath.core.graph import ByteCache, Graph
 from answerpath.core.plan import Edge, Plan
-from answerpath.core.plan.kinds import KindError
 from answerpath.core.settings import Vocabulary
 from answerpath.models.encoder import Encoder
-from answerpath.planner import confidence, diagnose
-from answerpath.planner.guards import unmet_words
-from answerpath.planner.hops import next_hop
-from answerpath.planner.lessons import Lessons
-from answerpath.planner.plan_names import present_plan, show_plan
-from answerpath.planner.planner import Planner, Planning
-from answerpath.planner.search import Effort
-from answerpath.strategies.query import answer_from
+from answerpath.planner.graphs import confidence
+from answerpath.planner.graphs.hops import next_hop
+from answerpath.planner.graphs.planner import GraphPlanner, Planning
+from answerpath.planner.graphs.search.lessons import FORMAT, Lessons
+from answerpath.planner.graphs.search.search import Effort
+from answerpath.sources.account import Account, name_headings
+from answerpath.strategies import graphs
+from answerpath.strategies.given_plans import GivenPlans
+from answerpath.strategies.query import at_least
 
-_TO_EXPLAIN = Effort(margin=7.0, calls=200)
-_RIVALS, _RIVAL_ANSWERS = 5, 5
+if TYPE_CHECKING:
+    from answerpath.strategies.routing import Router
+
+_TO_EXPLAIN = Effort(margin=8.0, calls=200, chains=24)
 
 
 class LocalStrategy:
-    """For one state of one graph. Thread-safe. `lessons` are what `learn` returned."""
+    """For one state of one graph. Thread-safe.
+
+    `readings` say how each source with facts was read, by name. `lessons` were fitted on `examples`.
+    """
 
     def __init__(
         self,
         graph: Graph,
         encoder: Encoder,
+        readings: Mapping[str, Account] | None = None,
         *,
         lessons: bytes | None = None,
+        examples: Sequence[Example] = (),
         vocabulary: Vocabulary | None = None,
         cache: ByteCache | None = None,
     ) -> None:
-        self.graph = graph
-        self.planner = Planner(graph, encoder, vocabulary, cache)
-        self.take(lessons)
-
-    def take(self, lessons: bytes | None) -> None:
-        """Only before it is shared between threads."""
+        self.graph, self._encoder = graph, encoder
+        self._readings, self._vocabulary = readings or {}, vocabulary
+        self.planner = GraphPlanner(graph, encoder, vocabulary, cache)
+        self.has_tables = bool(name_headings(self._readings.values()))
         self.lessons = Lessons.from_bytes(lessons) if lessons else None
-        self._refuse_above = self.lessons.refuse_above if self.lessons else confidence.REFUSE_ABOVE
+        if lessons and self.lessons and self.lessons.format < FORMAT and examples:
+            from answerpath.planner.graphs.learning.upgrade import upgraded
+
+            self.lessons = upgraded(self.planner, lessons, examples, cache)
+        self._examples, self._given = examples, GivenPlans(graph, examples)
+
+    def taught(self, lessons: bytes | None, examples: Sequence[Example]) -> Self:
+        """The same engine with other lessons. What it has worked out about the data is shared."""
+        router, other = self.router, copy.copy(self)
+        other.lessons = Lessons.from_bytes(lessons) if lessons else None
+        other._given, other.router = GivenPlans(self.graph, examples), router.taught(other.lessons, examples)
+        return other
+
+    @cached_property
+    def router(self) -> Router:
+        """Many a question about a graph needs no sketch, so their compiler is loaded late."""
+        from answerpath.strategies.routing import Router
+
+        return Router(self.planner, self._encoder, self._readings, self._vocabulary).taught(
+            self.lessons, self._examples
+        )
+
+    def explains(self, example: Example) -> bool:
+        """Whether an example's own plan, or a sketch, can give its answers."""
+        return bool(self._given.plan_of(example) or (self.has_tables and self.router.explains(example)))
 
     def ask(
         self,
@@ -59,70 +97,42 @@ class LocalStrategy:
     ) -> Answer:
         """With a `min_confidence` of zero, the best plan is given however poorly it fits."""
         started = time.perf_counter()
-        planning = self.planner.plan(question, self.lessons, entities)
-        _check_entities(planning, entities)
+
+        @cache
+        def planning() -> Planning:
+            return _checked(self.planner.plan(question, self.lessons, entities), entities)
+
+        @cache
+        def by_chain() -> Answer:
+            try:
+                answer = graphs.answer_of(self.planner, planning(), evidence, min_confidence)
+            except LimitError as error:
+                answer = Answer(question=question, status="error", reason=str(error))
+            if explain:
+                wider = self.planner.plan(question, self.lessons, entities, _TO_EXPLAIN)
+                answer = graphs.with_rivals(answer, self.planner, planning(), wider)
+            return answer
+
         try:
-            answer = self._answer(planning, evidence, min_confidence)
-        except KindError as error:
-            reason = f"The likeliest plan cannot be run: {error}."
-            answer = Answer(question=question, status="no_answer", reason=reason)
+            if entities:
+                answer = by_chain()
+            elif given := self._given.answer(question, evidence):
+                answer = at_least(given, min_confidence)
+            elif self.has_tables:
+                answer = self.router.over_tables(question, by_chain, evidence, min_confidence)
+            elif confidence.invites_sketch(planning(), by_chain().confidence):
+                answer = self.router.over_graph(question, by_chain(), evidence, min_confidence)
+            else:
+                answer = by_chain()
+            if explain and answer.rivals is None:
+                answer = (
+                    self.router.with_rivals(answer)
+                    if self.has_tables
+                    else replace(answer, rivals=by_chain().rivals)
+                )
         except LimitError as error:  # not raised, as a model or a lesson may yet do without this plan
             answer = Answer(question=question, status="error", reason=str(error))
-        if explain:
-            answer = replace(answer, rivals=self._rivals(planning, entities, answer))
         return replace(answer, usage=Usage(time.perf_counter() - started))
-
-    def _answer(self, planning: Planning, evidence: int | None, min_confidence: float | None) -> Answer:
-        refusal = partial(Answer, question=planning.question, status="no_answer")
-        if isinstance(planning.refusal, LimitError) or (
-            planning.refusal and not (min_confidence == 0 and planning.outcomes)
-        ):
-            raise planning.refusal
-        signs = confidence.signs(planning) if planning.outcomes else {}
-        unanswerable = confidence.chance(signs, confidence.shipped("unanswerable")) if signs else 1.0
-        if not signs or (unanswerable > self._refuse_above and min_confidence != 0):
-            return refusal(reason=diagnose.refusal(self.planner, planning))
-        best = planning.outcomes[0]
-        if (unmet := unmet_words(self.planner, best, self.lessons)) is not None:
-            unanswerable = max(unanswerable, self._refuse_above)
-            if min_confidence != 0:
-                return refusal(reason=diagnose.unmet(unmet))
-        if ambiguity := diagnose.namesakes(self.graph, planning):
-            name, candidates = ambiguity
-            reason = (
-                f'"{name}" could be any of {len(candidates)} entities. Say more about it, or pick one '
-                "by its id with --entity."
-            )
-            return refusal(status="ambiguous", candidates=candidates, reason=reason)
-        if missing := diagnose.missing_fact(self.planner, best):
-            plan, sentence = present_plan(best.plan, self.graph)
-            return refusal(reason=missing, plan=plan, understood=sentence)
-        sure = confidence.chance(
-            signs, (self.lessons and self.lessons.calibration) or confidence.shipped("right")
-        )
-        sure = round(min(sure, 1 - unanswerable) if unanswerable >= self._refuse_above else sure, 4)
-        if min_confidence and sure < min_confidence:
-            reason = f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}."
-            plan, sentence = present_plan(best.plan, self.graph)
-            return refusal(reason=reason, confidence=sure, plan=plan, understood=sentence)
-        return answer_from(
-            planning.question, best.plan, self.graph, evidence, confidence=sure, strategy="local"
-        )
-
-    def _rivals(self, planning: Planning, entities: Sequence[str], answer: Answer) -> list[Rival]:
-        """From a wider search than the answer needed."""
-        wider = self.planner.plan(planning.question, self.lessons, entities, _TO_EXPLAIN).outcomes
-        winner = planning.outcomes[0] if answer.status == "answered" else None
-        return [
-            Rival(
-                show_plan(outcome.plan, self.graph),
-                round(outcome.probability, 4),
-                list(outcome.result.names[:_RIVAL_ANSWERS]),
-                diagnose.why_it_lost(self.planner, winner, outcome) if winner else answer.reason or "",
-            )
-            for outcome in wider
-            if not winner or all(draft.plan != winner.plan for draft in outcome.drafts)
-        ][:_RIVALS]
 
     def rank_edges(self, question: str, plan: Plan, edges: Sequence[Edge]) -> list[float]:
         """For a walk that has got as far as `plan`: the chance that each edge comes next, and last that it
@@ -132,10 +142,11 @@ class LocalStrategy:
         return [float(chance) for chance in chances / chances.sum()]
 
 
-def _check_entities(planning: Planning, entities: Sequence[str]) -> None:
+def _checked(planning: Planning, entities: Sequence[str]) -> Planning:
     known = {match.term.key for mention in planning.mentions for match in mention.matches}
     if stray := [entity for entity in entities if entity not in known]:
         raise InputError(
             f"no name in the question can mean the entity {stray[0]!r}; give the id of one of an "
             "ambiguous answer's candidates"
         )
+    return planning

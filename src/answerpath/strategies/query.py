@@ -1,4 +1,4 @@
-"""Answering with a plan that the user wrote."""
+"""A plan's result as an answer, and answering with a plan that the user wrote."""
 
 import time
 from dataclasses import replace
@@ -36,4 +36,18 @@ def answer_from(
         understood=sentence,
         strategy=strategy,
         evidence=list(result.evidence),
+    )
+
+
+def at_least(answer: Answer, min_confidence: float | None) -> Answer:
+    if answer.confidence >= (min_confidence or 0):
+        return answer
+    sure = answer.confidence
+    return Answer(
+        question=answer.question,
+        status="no_answer",
+        reason=f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}.",
+        confidence=sure,
+        plan=answer.plan,
+        understood=answer.understood,
     )

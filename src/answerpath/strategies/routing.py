@@ -1,94 +1,98 @@
-"""The offline engine where some facts came from tables: which planner answers a question.
+"""Whether a sketch or a chain of moves answers a question.
 
-The planner for tables does, but for what only the one for graphs knows: the user's terms, a choice among
-namesakes, a link followed as far as it goes, facts that are in no table, and some of what `learn` taught.
+Over tables a sketch does, but for what only a chain knows: the user's terms, a choice among namesakes, a link
+followed as far as it goes, facts that are in no table, and some of what `learn` taught. Over a graph a chain
+does, but for what only a sketch can say: groups, arithmetic, ranks, periods.
 """
 
 import copy
-import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from typing import Self
+from typing import Self, cast
 
-from answerpath.core.answer import EVIDENCE_LIMIT, Answer, Usage
-from answerpath.core.errors import LimitError
+from answerpath.core.answer import Answer
+from answerpath.core.errors import InputError, LimitError
 from answerpath.core.examples import Example
-from answerpath.core.graph import ByteCache, Graph
 from answerpath.core.plan import Plan
 from answerpath.core.records import Role
 from answerpath.core.settings import Vocabulary
 from answerpath.language.matching import match_answers
 from answerpath.models.encoder import Encoder
+from answerpath.planner.graphs.planner import GraphPlanner
+from answerpath.planner.graphs.search.lessons import Lessons
 from answerpath.planner.plan_names import read_plan
 from answerpath.planner.tables import reach
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.planner import WIDE_BEAM, Planning, TablePlanner
+from answerpath.planner.tables.untyped import WithTypes
 from answerpath.planner.words import stem, words_of
 from answerpath.sources.account import Account, name_headings, only_tables
-from answerpath.strategies import tables
-from answerpath.strategies.local import LocalStrategy
+from answerpath.strategies import graphs, tables
+from answerpath.strategies.query import at_least
 from answerpath.strategies.taught import Teaching
 
 _LIKELY = 0.5  # a plan beyond the tables that is this likely is not weighed against a sketch
+_NOT_FOUND = 0.6  # the most confidence in a sketch of a plan that no chain gave
+_LARGEST_TYPE = 200_000  # entities: to be read as a table, a type is listed whole
 
 Ask = Callable[[], Answer]
 
 
-class RoutedStrategy(LocalStrategy):
-    """`readings` say how each source with facts was read, by name. `lessons` were fitted on `examples`."""
+class Router:
+    """Thread-safe. `readings` say how each source with facts was read, by name."""
 
     def __init__(
         self,
-        graph: Graph,
+        chains: GraphPlanner,
         encoder: Encoder,
         readings: Mapping[str, Account],
-        *,
-        lessons: bytes | None = None,
-        examples: Sequence[Example] = (),
-        vocabulary: Vocabulary | None = None,
-        cache: ByteCache | None = None,
+        vocabulary: Vocabulary | None,
     ) -> None:
-        super().__init__(graph, encoder, lessons=lessons, vocabulary=vocabulary, cache=cache)
-        self.tables = TablePlanner(Catalog(graph, name_headings(readings.values())), encoder, vocabulary)
-        self.teaching = Teaching(self.tables, examples)
+        self.graph, self._chains = chains.graph, chains
+        headings = name_headings(readings.values()) or None
+        typed = self.graph if headings or self.graph.schema().types else WithTypes(self.graph)
+        self.tables = TablePlanner(Catalog(typed, headings), encoder, vocabulary)
+        self.teaching, self.lessons = Teaching(self.tables, ()), cast(Lessons | None, None)
         self._graphs = {name for name, reading in readings.items() if not only_tables([reading])}
         self._only_tables, self._terms = not self._graphs, list((vocabulary or Vocabulary()).terms)
         self._graphs -= {name for name, reading in readings.items() if name_headings([reading])}
         self._graph_knows: dict[Example, bool] = {}
 
-    def taught(self, lessons: bytes | None, examples: Sequence[Example]) -> Self:
-        """The same engine with other lessons. What it has worked out about the data is shared."""
+    def taught(self, lessons: Lessons | None, examples: Sequence[Example]) -> Self:
+        """The same with other lessons. What it has worked out about the data is shared."""
         other = copy.copy(self)
-        other.take(lessons)
-        other.teaching, other._graph_knows = self.teaching.of(examples), {}
+        other.lessons, other.teaching, other._graph_knows = lessons, self.teaching.of(examples), {}
         return other
 
-    def ask(
-        self,
-        question: str,
-        *,
-        entities: Sequence[str] = (),
-        evidence: int | None = EVIDENCE_LIMIT,
-        explain: bool = False,
-        min_confidence: float | None = None,
-    ) -> Answer:
-        started, ask = time.perf_counter(), partial(super().ask, question, entities=entities)
-        of_graph = cache(partial(ask, evidence=evidence, explain=explain, min_confidence=min_confidence))
-        if entities:
-            return of_graph()
-        try:
-            answer = self._routed(question, of_graph, evidence, min_confidence)
-            if explain and answer.rivals is None:
-                wider = self.tables.plan(question, WIDE_BEAM)
-                answer = replace(answer, rivals=tables.rivals_of(wider, answer, self.graph))
-        except LimitError as error:  # not raised, as a model or a lesson may yet do without this plan
-            answer = Answer(question=question, status="error", reason=str(error))
-        return replace(answer, usage=Usage(time.perf_counter() - started))
+    def explains(self, example: Example) -> bool:
+        return bool(self.teaching.reading(example).shape)
 
-    def _routed(self, question: str, of_graph: Ask, evidence: int | None, least: float | None) -> Answer:
-        if planned := self.teaching.by_plan(question, evidence):
-            return tables.at_least(planned, least)
+    def with_rivals(self, answer: Answer) -> Answer:
+        wider = self.tables.plan(answer.question, WIDE_BEAM)
+        return replace(answer, rivals=tables.rivals_of(wider, answer, self.graph))
+
+    def over_graph(self, question: str, chain: Answer, evidence: int | None, least: float | None) -> Answer:
+        """For a question that a chain may not be able to say. Each type of the graph is taken for a table."""
+        types = self.tables.graph.schema().types.values()
+        if (
+            chain.status in ("ambiguous", "error")
+            or not 0 < max((one.size for one in types), default=0) <= _LARGEST_TYPE
+        ):
+            return chain
+        with suppress(LimitError, InputError):  # a server cannot do all that a sketch may ask
+            planning = self.tables.plan(question)
+            sketch = tables.answer_of(question, planning, self.graph, evidence, None)
+            if sketch.status != "answered" or sketch.confidence <= max(chain.confidence, _LIKELY):
+                return chain
+            if reach.is_beyond_chains(planning.outcomes[0].compiled.plan):
+                return at_least(sketch, least)
+            if not chain.plan:  # the search could have found such a plan, and did not
+                return at_least(replace(sketch, confidence=min(sketch.confidence, _NOT_FOUND)), least)
+        return chain
+
+    def over_tables(self, question: str, of_graph: Ask, evidence: int | None, least: float | None) -> Answer:
         if self._holds_term(question):
             return of_graph()
         planning = self.tables.plan(question)
@@ -98,7 +102,7 @@ class RoutedStrategy(LocalStrategy):
         if lesson := self.teaching.nearest(planning):
             if taught := self.teaching.by_sketch(question, lesson, evidence):
                 same = taught.plan == usual().plan and usual().confidence > taught.confidence
-                return usual() if same else tables.at_least(taught, least)
+                return usual() if same else at_least(taught, least)
             knows = self._is_taught_to_graph(lesson.example) and of_graph().status == "answered"
             if knows and (lesson.is_alike or self._lessons_changed(of_graph())):
                 return of_graph()
@@ -139,11 +143,12 @@ class RoutedStrategy(LocalStrategy):
         return bool(terms) and any(map(stems(question).__contains__, map(stems, terms)))
 
     def _is_taught_to_graph(self, example: Example) -> bool:
-        """Whether the planner for graphs gets an example right, and the one for tables does not."""
+        """Whether a chain gets an example right, and the best sketch does not."""
         if example not in self._graph_knows:
             knows = not self.teaching.reading(example).is_right
             if knows:
-                answer = super().ask(example.question, evidence=0)
+                planning = self._chains.plan(example.question, self.lessons)
+                answer = graphs.answer_of(self._chains, planning, 0, None)
                 knows = (
                     bool(answer.answers) and match_answers(answer.answers, answer.ids, example.answers).exact
                 )
@@ -151,8 +156,8 @@ class RoutedStrategy(LocalStrategy):
         return self._graph_knows[example]
 
     def _lessons_changed(self, answer: Answer) -> bool:
-        """Whether the planner for graphs owes a sure answer to its lessons."""
+        """Whether a chain owes a sure answer to the lessons."""
         if answer.confidence < tables.SURE:
             return False
-        untaught = self.planner.plan(answer.question).outcomes
+        untaught = self._chains.plan(answer.question).outcomes
         return not untaught or list(untaught[0].result.names) != answer.answers

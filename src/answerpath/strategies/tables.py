@@ -7,18 +7,19 @@ from itertools import takewhile
 from answerpath.core.answer import Answer, Rival
 from answerpath.core.errors import LimitError
 from answerpath.core.graph import Graph
-from answerpath.core.plan import Filter, Follow, Instances, Nodes, Plan, Where
+from answerpath.core.plan import Aggregate, Filter, Follow, Instances, Nodes, Plan, Where
 from answerpath.language.names import spaced
 from answerpath.language.phrases import first_few
-from answerpath.planner.confidence import chance
+from answerpath.planner.logistic import chance
+from answerpath.planner.network.decoding import shipped
+from answerpath.planner.network.inputs import Input, Role
+from answerpath.planner.network.sketch import Item, Node, parts_of
 from answerpath.planner.plan_names import show_plan
 from answerpath.planner.tables import confidence
 from answerpath.planner.tables.compile import Lacking, Unresolved
-from answerpath.planner.tables.inputs import Input, Role
 from answerpath.planner.tables.planner import Outcome, Planning
-from answerpath.planner.tables.ranking import is_empty, passed_over, shipped
-from answerpath.planner.tables.sketch import Item, Node, parts_of
-from answerpath.strategies.query import answer_from
+from answerpath.planner.tables.ranking import is_empty, passed_over
+from answerpath.strategies.query import answer_from, at_least
 
 SURE = 0.8
 _FIGURES = (Role.NUMBER, Role.DATE)
@@ -40,31 +41,17 @@ def answer_of(
         raise next(error for _, error in planning.failures if isinstance(error, LimitError))
     if best is None:
         return refusal(reason=_why_not(planning))
-    features, models = confidence.features(planning), shipped()
-    unanswerable = chance(features, models["unanswerable"])
-    refused = unanswerable > models["thresholds"]["refuse"] or features["unresolved share"] > _UNRESOLVED
+    features = confidence.features(planning)
+    unanswerable = chance(features, shipped("tables.unanswerable"))
+    refused = unanswerable > shipped("refuse above")["tables"] or features["unresolved share"] > _UNRESOLVED
     if refused and min_confidence != 0:
         return refusal(reason=_why_not(planning))
-    sure = chance(features, models["right"])
+    sure = chance(features, shipped("tables.right"))
     sure = round(min(sure, 1 - unanswerable) if refused else sure, 4)
-    if missing := _missing_fact(best, graph) or _missing_row(best, planning.given, graph):
+    if missing := _missing_row(best, planning.given, graph) or _missing_fact(best, graph):
         plan, sentence = show_plan(best.compiled.plan, graph), best.compiled.sentence
         return refusal(reason=missing, plan=plan, understood=sentence)
     return at_least(answered(question, best, graph, evidence, sure), min_confidence)
-
-
-def at_least(answer: Answer, min_confidence: float | None) -> Answer:
-    if answer.confidence >= (min_confidence or 0):
-        return answer
-    sure = answer.confidence
-    return Answer(
-        question=answer.question,
-        status="no_answer",
-        reason=f"The best plan has confidence {sure:.2f}, below the threshold of {min_confidence:g}.",
-        confidence=sure,
-        plan=answer.plan,
-        understood=answer.understood,
-    )
 
 
 def answered(question: str, outcome: Outcome, graph: Graph, evidence: int | None, sure: float) -> Answer:
@@ -96,9 +83,11 @@ def _missing_fact(outcome: Outcome, graph: Graph) -> str | None:
         ]
         if absent:
             return f"The data does not give {absent[0]}."
+    plan = compiled.plan
+    if isinstance(plan.end, Aggregate) and list(result.names) == ["0"]:  # as a sum of nothing is
+        (result,) = graph.run([replace(plan, end=replace(plan.end, function="maximum"))], 0)
     if not is_empty(result):
         return None
-    plan = compiled.plan
     if plan.end is not None and not result.columns:
         return "No row has a value to work that out from."
     follows = plan.end is None and plan.steps and isinstance(plan.steps[-1], Follow)

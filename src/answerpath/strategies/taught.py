@@ -1,4 +1,4 @@
-"""What stored examples teach the planner for tables: a plan for their own question, a sketch for its like.
+"""What stored examples teach about tables: a sketch, for the questions that are like their own.
 
 No weight changes, so an example bears only on the questions that are worded like it.
 """
@@ -10,30 +10,28 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from answerpath.core.answer import Answer
-from answerpath.core.errors import InputError, LimitError
+from answerpath.core.errors import LimitError
 from answerpath.core.examples import Example
 from answerpath.core.graph import Result
-from answerpath.core.plan import Plan
 from answerpath.core.terms import Kind
 from answerpath.language.matching import match_answers
-from answerpath.planner.plan_names import read_plan
-from answerpath.planner.tables.inputs import WORD
+from answerpath.planner.candidates import relations_in
+from answerpath.planner.network.inputs import WORD
+from answerpath.planner.network.sketch import Node, Part, Words
 from answerpath.planner.tables.planner import WIDE_BEAM, Outcome, Planning, TablePlanner
 from answerpath.planner.tables.ranking import passed_over
-from answerpath.planner.tables.sketch import Node, Part, Words
 from answerpath.planner.words import FUNCTION_WORDS, OPERATOR_WORDS, stem
 from answerpath.strategies import tables
-from answerpath.strategies.query import answer_from
+from answerpath.strategies.given_plans import TAUGHT, GivenPlans, folded
 
 _ALIKE = 0.6  # the share of their wording that a question and an example must have in common
-_TAUGHT = 0.9  # the confidence in a reading that an example with the very same wording gave
 _READINGS_KEPT = 1000
 _TURNS = OPERATOR_WORDS | {"not", "when", "where", "before", "after", "over", "under", "above", "below", "or"}
 """Words that change what is asked. Two wordings that differ in one are not alike."""
 
 
 class Reading(NamedTuple):
-    """How the planner for tables fares on an example. `shape` is that of a sketch which gives its answers."""
+    """How the sketches fare on an example. `shape` is that of a sketch which gives its answers."""
 
     wording: frozenset[str]
     is_right: bool
@@ -65,16 +63,6 @@ class Teaching:
         other._examples = _Examples(examples, self._planner)
         return other
 
-    def explains(self, example: Example) -> bool:
-        return bool(self._plan(example) or self.reading(example).shape)
-
-    def by_plan(self, question: str, evidence: int | None) -> Answer | None:
-        """What the plan of the example with this very question gives, if it fits the data."""
-        example = self._examples.planned.get(_folded(question))
-        if not (example and (plan := self._plan(example))):
-            return None
-        return answer_from(question, plan, self._graph, evidence, confidence=_TAUGHT, strategy="local")
-
     def nearest(self, planning: Planning) -> Lesson | None:
         """The example that a question is most like, unless that is read rightly and surely as it is."""
         wording = _wording(planning)
@@ -97,15 +85,10 @@ class Teaching:
         for one in wider.candidates:
             left = _stems(" ".join(word for word, _ in passed_over(wider.given, one.scored.sketch)))
             if _shape(one.scored.sketch) == reading.shape and left <= reading.wording:
-                sure = round(_TAUGHT * lesson.likeness, 4)
+                sure = round(TAUGHT * lesson.likeness, 4)
                 return tables.answered(
                     question, Outcome(one.result, one.compiled), self._graph, evidence, sure
                 )
-        return None
-
-    def _plan(self, example: Example) -> Plan | None:
-        with suppress(InputError):  # the data has changed, or `--source` hides what it names
-            return read_plan(example.plan, self._graph) if example.plan else None
         return None
 
     def _read(self, example: Example) -> Reading:
@@ -113,7 +96,7 @@ class Teaching:
             ids = [term.key if term.kind is Kind.ENTITY else None for term in result.terms]
             return bool(result.names) and match_answers(list(result.names), ids, example.answers).exact
 
-        planning, plan = self._planner.plan(example.question), self._plan(example)
+        planning, plan = self._planner.plan(example.question), GivenPlans(self._graph, ()).plan_of(example)
         best, sure = planning.outcomes[:1], 0.0
         with suppress(LimitError):
             sure = tables.answer_of(example.question, planning, self._graph, 0, None).confidence
@@ -122,7 +105,7 @@ class Teaching:
             return Reading(_wording(planning), True, sure >= tables.SURE, _shape(best[0].sketches[0].sketch))
         found = [c for c in self._planner.plan(example.question, WIDE_BEAM).candidates if gives_it(c.result)]
         # Two columns may give the same answers by chance, and then only the plan says which was meant.
-        found.sort(key=lambda one: plan is not None and _relations(one.compiled.plan) != _relations(plan))
+        found.sort(key=lambda one: plan is not None and relations_in(one.compiled.plan) != relations_in(plan))
         shape = _shape(found[0].scored.sketch) if found else None
         is_right = is_right and shape in [_shape(best[0].sketches[0].sketch), None]
         return Reading(_wording(planning), is_right, sure >= tables.SURE, shape)
@@ -131,11 +114,10 @@ class Teaching:
 class _Examples:
     def __init__(self, examples: Sequence[Example], planner: TablePlanner) -> None:
         self._examples, self._planner = examples, planner
-        self.planned = {_folded(example.question): example for example in examples if example.plan}
 
     def nearest(self, question: str, wording: frozenset[str]) -> Example | None:
         """Of those that share a telling word with it: the same question, else the one that shares most."""
-        asked, telling = _folded(question), wording - _turns()
+        asked, telling = folded(question), wording - _turns()
         ranked = (
             ((text == asked, len(wording & stems), -len(stems)), example)
             for example, text, stems in self._read
@@ -146,11 +128,7 @@ class _Examples:
     @cached_property
     def _read(self) -> list[tuple[Example, str, frozenset[str]]]:
         texts = [self._planner.in_schema_words(example.question) for example in self._examples]
-        return [(one, _folded(text), _stems(text)) for one, text in zip(self._examples, texts, strict=True)]
-
-
-def _folded(question: str) -> str:
-    return " ".join(question.casefold().split()).rstrip("?. ")
+        return [(one, folded(text), _stems(text)) for one, text in zip(self._examples, texts, strict=True)]
 
 
 def _wording(planning: Planning) -> frozenset[str]:
@@ -170,10 +148,6 @@ def _stems(text: str) -> frozenset[str]:
 @lru_cache(1)
 def _turns() -> frozenset[str]:
     return frozenset(map(stem, _TURNS))
-
-
-def _relations(plan: Plan) -> set[str]:
-    return {edge.relation for part in plan.walk() for edge in getattr(part, "path", ())}
 
 
 def _shape(part: Part) -> Part:

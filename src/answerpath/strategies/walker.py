@@ -12,8 +12,8 @@ from answerpath.core.terms import Kind, Term
 from answerpath.grounding.deciders import Choice, Decider, shortlist
 from answerpath.grounding.prose import one_line, relation_words
 from answerpath.planner.candidates import try_plans
-from answerpath.planner.diagnose import describe
-from answerpath.planner.link import Mention
+from answerpath.planner.graphs.diagnose import describe
+from answerpath.planner.graphs.linking.link import Mention
 from answerpath.store.passages.words import terms
 from answerpath.strategies.job import Job
 

@@ -1,8 +1,8 @@
 """Schemas made by hand, for tests that need no data."""
 
 from answerpath.core.plan import Edge
-from answerpath.planner.tables.schema import ColumnInfo, TableInfo
-from answerpath.planner.tables.sketch import Item
+from answerpath.planner.network.schema import ColumnInfo, TableInfo
+from answerpath.planner.network.sketch import Item
 from answerpath.sources.vocabulary import relation_for
 
 

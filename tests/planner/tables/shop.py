@@ -5,10 +5,10 @@ import sqlite3
 from contextlib import closing
 from datetime import date
 
+from answerpath.planner.network.sketch import parse_sketch
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.compile import compile_sketch
 from answerpath.planner.tables.mentions import ValueFinder
-from answerpath.planner.tables.sketch import parse_sketch
 
 TODAY = date(2025, 4, 16)
 TABLES = {

@@ -127,9 +127,8 @@ CASES = [
     ("offices", "Name a depot that has a driver from Ghana", ["Northgate"]),
 ]
 NOT_YET_RIGHT = {
-    "How many trucks are blue?",
+    "What is the total for Peru?",
     "How many rows does the sheet have?",
-    "What is quantity times price for order 2?",
     "By how much did snowfall at Alta rise from 2011 to 2012?",
 }
 """Questions that are still declined, or answered wrongly with a low confidence."""

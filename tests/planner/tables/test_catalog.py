@@ -2,8 +2,8 @@ import pytest
 
 from answerpath import Workspace
 from answerpath.core.settings import Vocabulary
+from answerpath.planner.network.sketch import Item
 from answerpath.planner.tables.mentions import ValueFinder
-from answerpath.planner.tables.sketch import Item
 from tests.planner.tables.shop import TABLES, Tables, write_csv
 
 

@@ -5,8 +5,7 @@ from contextlib import closing, suppress
 import pytest
 
 from answerpath.core.plan.kinds import KindError
-from answerpath.planner.tables.compile import Lacking, Unresolved
-from answerpath.planner.tables.sketch import (
+from answerpath.planner.network.sketch import (
     SLOTS,
     Item,
     Node,
@@ -16,6 +15,7 @@ from answerpath.planner.tables.sketch import (
     operators_for,
     print_sketch,
 )
+from answerpath.planner.tables.compile import Lacking, Unresolved
 from tests.planner.tables.shop import write_sqlite
 
 JOINED = "orders JOIN customers USING (customer_id)"

@@ -115,7 +115,8 @@ def test_untidy_cells(read):
         "show gap(max(games.time), min(games.time))": str(3720 - 587),
         'show games.day; where eq(games.opponent, "Birch"); next': "July 1",
         "show games.sponsor; highest count(games)": "Acme",
-        'show count(games); where lt(games.litres, query(show games.litres; where eq(games.opponent, "Birch")))': "1",  # noqa: E501
+        "show count(games); where lt(games.litres, "
+        'query(show games.litres; where eq(games.opponent, "Birch")))': "1",
     }.items():
         assert tables.rows(sketch) == [(value,)], sketch
     with pytest.raises(Unresolved, match="gallons"):

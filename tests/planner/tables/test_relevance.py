@@ -6,10 +6,10 @@ import pytest
 
 from answerpath import Workspace
 from answerpath.models.encoder import Encoder
+from answerpath.planner.network.sketch import Item
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.relevance import MOST_ITEMS, Relevance
-from answerpath.planner.tables.sketch import Item
 from answerpath.store import Store
 from training.tables.examples import catalog_of
 

@@ -68,19 +68,17 @@ class Scope:
 
     @cached_property
     def local(self) -> LocalStrategy:
-        from answerpath.sources.account import name_headings
         from answerpath.strategies.local import LocalStrategy
 
-        lessons, readings = self.snapshot.state(LESSONS), {s.name: s.reading for s in self.sources if s.rows}
-        make: Callable[..., LocalStrategy] = LocalStrategy
-        if name_headings(readings.values()):
-            from answerpath.strategies.routing import RoutedStrategy
-
-            examples = self.snapshot.examples() if lessons else ()
-            make = partial(RoutedStrategy, readings=readings, examples=examples)
-        cache = self.cache.within(LESSONS)
-        return make(
-            self.graph, Encoder.load(), lessons=lessons, vocabulary=self.settings.vocabulary, cache=cache
+        lessons = self.snapshot.state(LESSONS)
+        return LocalStrategy(
+            self.graph,
+            Encoder.load(),
+            {source.name: source.reading for source in self.sources if source.rows},
+            lessons=lessons,
+            examples=self.snapshot.examples() if lessons else (),
+            vocabulary=self.settings.vocabulary,
+            cache=self.cache.within(LESSONS),
         )
 
     @cached_property

@@ -12,7 +12,7 @@ from answerpath.grounding.deciders import Choice, Decider
 from answerpath.grounding.prose import one_line
 from answerpath.language.names import fold
 from answerpath.models.calls import UnusableReply
-from answerpath.planner.diagnose import describe
+from answerpath.planner.graphs.diagnose import describe
 
 SURE = 0.7  # a less likely choice is escalated
 _CANDIDATES = 8

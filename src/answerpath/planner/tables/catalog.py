@@ -9,11 +9,13 @@ from answerpath.core.graph import Frontier, Graph
 from answerpath.core.plan import Edge, Exists, Follow, Having, Instances, Nodes, Plan, Tally, Where
 from answerpath.core.records import Role
 from answerpath.core.terms import Fact, Kind, Term
+from answerpath.planner.network.schema import ColumnInfo, ColumnKind, TableInfo
+from answerpath.planner.network.sketch import Item, SketchError
 from answerpath.planner.signature import GraphSignature
-from answerpath.planner.tables.schema import ColumnInfo, ColumnKind, TableInfo
-from answerpath.planner.tables.sketch import Item, SketchError
 
 _IS_A, _UNIT, _NAME, _ROW_NAME = "is_a", "unit", "name", "row_name"
+OWN_NAME = "@name"
+"""The column that the network is shown for a graph's type whose entities have no name but their ids."""
 _SAMPLE = 2000  # rows that settle what a column holds
 _READ = 6  # rows whose facts give the order of the columns, the key and the name
 _KEPT = 5000  # different values of a column
@@ -32,7 +34,7 @@ class Catalog:
     def __init__(
         self, graph: Graph, headings: Mapping[str, str | tuple[str, ...] | None] | None = None
     ) -> None:
-        self.graph, self._headings = graph, headings
+        self.graph, self._headings, self.is_graph = graph, headings, headings is None
         self.references: dict[tuple[str, str], list[tuple[ColumnInfo, ColumnInfo, float]]] = {}
         self.signature = GraphSignature(graph)
         self._schema = graph.schema()
@@ -150,6 +152,8 @@ class Catalog:
             else column
             for column in self._arranged(columns, facts)
         )
+        if self.is_graph:  # most often `label`, which nobody says
+            arranged = (replace(c, name=_NAME) if c.is_name and c.name == "label" else c for c in [*arranged])
         return TableInfo(id, self._names[id], size, tuple(arranged), twins)
 
     def _read_edges(self, id: str) -> TableInfo:

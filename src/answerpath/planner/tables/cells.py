@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from answerpath.core.plan import Among, Follow, Nodes, Plan, Slice, Where
+from answerpath.core.plan import Among, Follow, Nodes, OfType, Plan, Slice, Where
 from answerpath.core.terms import Kind, Term
 from answerpath.language.dates import ENGLISH_MONTHS
 from answerpath.language.names import fold, spaced
 from answerpath.language.numbers import read_seconds
 from answerpath.models.encoder import Encoder
-from answerpath.planner.tables.mentions import ValueFinder
-from answerpath.planner.tables.schema import ColumnInfo
-from answerpath.planner.variants import places, singulars
+from answerpath.planner.graphs.linking.variants import places, singulars
+from answerpath.planner.network.schema import ColumnInfo
+from answerpath.planner.tables.mentions import How, ValueFinder
 
 # How well words fit a value that they do not spell.
 VARIANT, PART, SLIP, SHORT, SEVERAL, MEANING = 0.9, 0.8, 0.75, 0.7, 0.6, 0.5
@@ -81,6 +81,19 @@ class Cells:
                 return Found(found, fit if len(set(map(_fold, found.values()))) == 1 else min(fit, SEVERAL))
         whole = few and self._catalog.values(column) is not None
         return self._nearest(values, text) if whole and not (column.is_name or column.is_key) else None
+
+    def entities(self, table: str, text: str, guess: bool) -> Found | None:
+        """Those of a graph's type that go by the words, if it has no column of names."""
+        graph, phrase = self._catalog.graph, fold(text)
+        if not phrase or any(column.is_name for column in self._catalog.table(table).columns):
+            return None
+        ways: list[tuple[How, float]] = [("part", PART), ("near", SLIP)] if guess else [("exact", 1.0)]
+        for how, fit in ways:
+            matches = (match for some in graph.lookup(self._finder.forms(phrase), how) for match in some)
+            terms = {m.term for m in matches if how != "near" or _is_slip(phrase, _fold(m.matched))}
+            if terms and (found := self._run(Plan(Nodes(tuple(sorted(terms))), (OfType(table),)))):
+                return Found(found, fit if len(found) == 1 or not guess else SEVERAL)
+        return None
 
     def leading(self, column: ColumnInfo, text: str) -> Found | None:
         """Where the cells start with one of a few words, those whose word has this stem or initial."""

@@ -21,6 +21,7 @@ from answerpath.core.plan import (
 )
 from answerpath.core.plan.kinds import KindError
 from answerpath.models.encoder import Encoder
+from answerpath.planner.network.sketch import Item, Node, Part, Sketch, SketchError, Words, parts_of
 from answerpath.planner.tables.anchors import anchored
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.joins import Joins
@@ -41,7 +42,6 @@ from answerpath.planner.tables.query import (
 from answerpath.planner.tables.scope import FUNCTIONS, Context
 from answerpath.planner.tables.selection import Select
 from answerpath.planner.tables.sentence import Narrator
-from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, SketchError, Words, parts_of
 from answerpath.planner.tables.values import Resolver
 
 __all__ = ["Compiled", "Lacking", "Premise", "Unresolved", "compile_sketch"]

@@ -2,11 +2,11 @@
 
 import math
 
+from answerpath.planner.network.inputs import Role
+from answerpath.planner.network.sketch import Item, Node, parts_of
 from answerpath.planner.tables.compile import Lacking, Unresolved
-from answerpath.planner.tables.inputs import Role
 from answerpath.planner.tables.planner import Planning
 from answerpath.planner.tables.ranking import is_empty, passed_over
-from answerpath.planner.tables.sketch import Item, Node, parts_of
 
 _FLOOR = 1e-3  # a smaller chance says no more
 

@@ -6,10 +6,10 @@ from heapq import heappop, heappush
 from itertools import count
 
 from answerpath.core.plan import Edge, Follow, Instances, Path, Plan
+from answerpath.planner.network.schema import ColumnInfo
+from answerpath.planner.network.sketch import SketchError
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.references import BARE, CLEAR, KEYLIKE, Reference, references
-from answerpath.planner.tables.schema import ColumnInfo
-from answerpath.planner.tables.sketch import SketchError
 
 _LONGEST = 6  # links between two named tables
 _SIBLINGS = 0.5  # the extra cost of going up to a row and down to others, which only have it in common

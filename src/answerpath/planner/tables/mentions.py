@@ -13,10 +13,10 @@ from answerpath.core.terms import Kind, Term, number_key
 from answerpath.language.dates import find_dates
 from answerpath.language.names import fold, spaced
 from answerpath.language.numbers import find_numbers
-from answerpath.planner.tables.catalog import Catalog
-from answerpath.planner.tables.schema import ValueMention
-from answerpath.planner.tables.sketch import Item
-from answerpath.planner.variants import places, singulars
+from answerpath.planner.graphs.linking.variants import places, singulars
+from answerpath.planner.network.schema import ValueMention
+from answerpath.planner.network.sketch import Item
+from answerpath.planner.tables.catalog import OWN_NAME, Catalog
 from answerpath.planner.words import FUNCTION_WORDS, OPERATOR_WORDS
 
 How = Literal["exact", "part", "near"]
@@ -126,7 +126,7 @@ class ValueFinder:
         columns, relations = self.catalog.table(table).columns, self.graph.schema().relations
         if match.matched != match.name:
             return [c.item for c in columns if relations[c.edge.relation].role is Role.ALIAS]
-        return [c.item for c in columns if c.is_name]
+        return [c.item for c in columns if c.is_name] or [Item(table, OWN_NAME)] * self.catalog.is_graph
 
     def _locate(self, terms: Iterable[Term]) -> dict[Term, tuple[tuple[Item, ...], tuple[str, ...]]]:
         """The columns that hold each term, and the tables that it is a row of."""

@@ -11,8 +11,8 @@ from answerpath.core.plan.spelling import listed
 from answerpath.core.terms import Term
 from answerpath.language.names import fold, spaced
 from answerpath.language.units import Unit, read_unit
-from answerpath.planner.tables.schema import ColumnInfo, ColumnKind
-from answerpath.planner.tables.sketch import SketchError
+from answerpath.planner.network.schema import ColumnInfo, ColumnKind
+from answerpath.planner.network.sketch import SketchError
 
 
 @dataclass(frozen=True, slots=True)

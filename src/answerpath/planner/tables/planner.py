@@ -6,26 +6,28 @@ import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, cast
 
 from answerpath.core.graph import Result
-from answerpath.core.plan import Plan
+from answerpath.core.plan import Edge, Plan
 from answerpath.core.settings import Vocabulary
 from answerpath.language.names import local_name, plural, spaced
 from answerpath.language.units import read_unit
 from answerpath.models.encoder import Encoder
+from answerpath.planner import logistic
 from answerpath.planner.candidates import REFUSALS, Refusal, try_plans
+from answerpath.planner.network.decoding import Network, Scored, shipped
+from answerpath.planner.network.inputs import Input, input_for
+from answerpath.planner.network.schema import ColumnInfo, TableInfo, ValueMention
+from answerpath.planner.network.sketch import Item, Node, Part, Sketch, SketchError, Words
 from answerpath.planner.tables import ranking
-from answerpath.planner.tables.catalog import Catalog
+from answerpath.planner.tables.catalog import OWN_NAME, Catalog
 from answerpath.planner.tables.compile import Compiled, compile_sketch
-from answerpath.planner.tables.inputs import Input, input_for
 from answerpath.planner.tables.mentions import ValueFinder
-from answerpath.planner.tables.network import Network, Scored
 from answerpath.planner.tables.relevance import Relevance
-from answerpath.planner.tables.schema import TableInfo, ValueMention
-from answerpath.planner.tables.sketch import Node, Part, SketchError, Words
+from answerpath.planner.tables.untyped import WithTypes
 from answerpath.planner.words import FUNCTION_WORDS
 
 BEAM, WIDE_BEAM = 6, 12  # the wider is for rivals, and for finding what an example teaches
@@ -60,18 +62,15 @@ class Planning:
     outcomes: list[Outcome] = field(default_factory=list)
     failures: list[tuple[Scored, Exception]] = field(default_factory=list)
 
-    def rank(self, weights: ranking.Weights) -> None:
+    def rank(self, weights: logistic.Weights) -> None:
         """Share the candidates' total chance among them anew, and pool those that give one result."""
-        scores = [
-            sum(weights.get(name, 0) * x for name, x in one.features.items()) for one in self.candidates
-        ]
-        shares = [math.exp(score - max(scores)) for score in scores]
+        shares = logistic.shares([one.features for one in self.candidates], weights)
         total = sum(math.exp(one.scored.score) for one in self.candidates)
         outcomes: dict[Hashable, Outcome] = {}
         for share, one in sorted(zip(shares, self.candidates, strict=True), key=lambda pair: -pair[0]):
             outcome = outcomes.setdefault(_identity(one.result), Outcome(one.result, one.compiled))
             outcome.sketches.append(one.scored)
-            outcome.probability += total * share / sum(shares)
+            outcome.probability += total * share
         self.outcomes = sorted(outcomes.values(), key=lambda outcome: -outcome.probability)
 
     def failed(self, *kinds: type[Exception]) -> float:
@@ -96,7 +95,10 @@ class TablePlanner:
     def plan(self, question: str, width: int = BEAM) -> Planning:
         question = self.in_schema_words(question)
         mentions = self.finder.mentions(question)
-        return self.plan_over(question, self._relevance.tables(question, mentions), mentions, width)
+        tables = self._relevance.tables(question, mentions)
+        return self.plan_over(
+            question, [*map(_named, tables)] if self.catalog.is_graph else tables, mentions, width
+        )
 
     def plan_over(
         self, question: str, tables: Sequence[TableInfo], mentions: Sequence[ValueMention], width: int = BEAM
@@ -114,6 +116,8 @@ class TablePlanner:
             except (SketchError, *REFUSALS) as error:
                 planning.failures.append((written, error.with_traceback(None)))
                 continue
+            if isinstance(self.graph, WithTypes):
+                compiled = self._for_untyped(compiled, self.graph)
             if compiled.plan not in results:
                 (results[compiled.plan],) = try_plans(self.graph, [compiled.plan])
             if isinstance(result := results[compiled.plan], Result):
@@ -121,16 +125,26 @@ class TablePlanner:
                 planning.candidates.append(Candidate(scored, compiled, result, features))
             else:
                 planning.failures.append((scored, result))
-        planning.rank(ranking.UNFITTED if self._network else ranking.shipped()["rank"])
+        planning.rank(ranking.UNFITTED if self._network else shipped("tables.rank"))
         return planning
 
     def _compiled(self, scored: Scored, question: str) -> tuple[Scored, Compiled]:
         """A number keeps the unit that follows it in the question, if its column allows."""
-        compiled = partial(compile_sketch, catalog=self.catalog, finder=self.finder, encoder=self._encoder)
+
+        def compiled(sketch: Sketch) -> Compiled:
+            return compile_sketch(
+                cast(Sketch, _as_rows(sketch)), self.catalog, self.finder, encoder=self._encoder
+            )
+
         if (sketch := tuple(_with_units(clause, question) for clause in scored.sketch)) != scored.sketch:
             with suppress(SketchError):
                 return scored._replace(sketch=sketch), compiled(sketch)
         return scored, compiled(scored.sketch)
+
+    @staticmethod
+    def _for_untyped(compiled: Compiled, graph: WithTypes) -> Compiled:
+        premises = tuple(one._replace(plan=graph.plain(one.plan)) for one in compiled.premises)
+        return replace(compiled, plan=graph.plain(compiled.plan), premises=premises)
 
     def in_schema_words(self, question: str) -> str:
         """With the names of relations and types in place of the user's own words for them, but in a value."""
@@ -160,6 +174,25 @@ class TablePlanner:
                 name = spaced(known[meant].name if meant in known else local_name(meant))
                 found |= {plural(word.lower()): plural(name), word.lower(): name}
         return found
+
+
+def _named(table: TableInfo) -> TableInfo:
+    if any(column.is_name for column in table.columns):
+        return table
+    own = ColumnInfo(Item(table.id, OWN_NAME), "name", Edge(""), "text", is_name=True)
+    return replace(table, columns=(own, *table.columns))
+
+
+def _as_rows(part: Part) -> Part:
+    """An entity stands for its own name."""
+    match part:
+        case Item(table, column) if column == OWN_NAME:
+            return Item(table)
+        case Node(operator, arguments):
+            return Node(operator, tuple(map(_as_rows, arguments)))
+        case tuple():
+            return tuple(cast(Node, _as_rows(clause)) for clause in part)
+    return part
 
 
 def _with_units(node: Node, question: str) -> Node:

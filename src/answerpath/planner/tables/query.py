@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from answerpath.planner.network.sketch import CONDITIONS, Item, Node, Part, Sketch, SketchError, Words
 from answerpath.planner.tables.catalog import Catalog
-from answerpath.planner.tables.sketch import CONDITIONS, Item, Node, Part, Sketch, SketchError, Words
 
 AGGREGATES = ("count", "count_distinct", "sum", "average", "median", "min", "max", "only", "percent")
 SORTS = ("highest", "lowest", "ascending", "descending")

@@ -1,30 +1,21 @@
 """Features of one sketch and its result, by which a small model weighs the network's sketches again."""
 
-import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator
 
 import numpy as np
 
 from answerpath.core.graph import Result
+from answerpath.planner.logistic import Weights
+from answerpath.planner.network.decoding import Scored
+from answerpath.planner.network.inputs import Input, Match
+from answerpath.planner.network.sketch import CLAUSES, Item, Node, Sketch, Words, parts_of
 from answerpath.planner.tables.compile import Compiled
-from answerpath.planner.tables.inputs import Input, Match
-from answerpath.planner.tables.network import WEIGHTS, Scored
-from answerpath.planner.tables.sketch import CLAUSES, Item, Node, Sketch, Words, parts_of
 from answerpath.planner.words import FUNCTION_WORDS, OPERATOR_WORDS
 
-Weights = Mapping[str, float]
 UNFITTED: Weights = {"network": 1.0, "fit": 1.0, "empty": -1.0}
 _ROWS_READ = 200
-
-
-@cache
-def shipped() -> Mapping[str, Weights]:
-    """The weights of `rank`, `right` and `unanswerable`; in `thresholds`, the chance to `refuse` at."""
-    models: Mapping[str, Weights] = json.loads((WEIGHTS / "models.json").read_bytes())
-    return models
 
 
 def is_empty(result: Result) -> bool:

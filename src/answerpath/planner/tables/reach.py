@@ -1,16 +1,21 @@
-"""Signs that a question, or a plan for it, is beyond what a sketch can say."""
+"""Signs that a question, or a plan for it, is beyond what a sketch or a chain can say."""
 
 from collections.abc import Iterator
 
+from answerpath.core import plan as p
 from answerpath.core.plan import Edge, Follow, Plan
 from answerpath.core.records import Role
 from answerpath.core.terms import Kind
+from answerpath.planner.network.inputs import Match
+from answerpath.planner.network.sketch import Item, Node, Part, Words, parts_of
 from answerpath.planner.tables.catalog import Catalog
-from answerpath.planner.tables.inputs import Match
 from answerpath.planner.tables.planner import Planning
-from answerpath.planner.tables.sketch import Item, Node, Part, Words, parts_of
 
 _OF_ONE_ROW = frozenset({"show", "where", "eq", "via", "all"})
+_OF_CHAINS = (
+    *(Plan, p.Nodes, p.Instances, p.Having, Follow, p.OfType, p.Top, p.Unite, p.Count, p.Exists, p.Aggregate),
+    *(p.Where, p.Among, p.Compare, p.Contains, p.Tally, p.Table, p.Column),
+)
 _ROUNDING = 1e-6
 
 
@@ -68,6 +73,11 @@ def drops_own_link(planning: Planning, catalog: Catalog) -> bool:
         and (given.matches[:, at] == Match.NAME).any()
         for at, item in enumerate(given.items)
     )
+
+
+def is_beyond_chains(plan: Plan) -> bool:
+    """Whether it groups, orders, or works something out."""
+    return any(not isinstance(part, _OF_CHAINS) for part in plan.walk())
 
 
 def repeats(plan: Plan) -> bool:

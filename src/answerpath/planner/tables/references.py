@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from answerpath.core.plan import Edge, Follow, Instances, Plan, Where, forms
 from answerpath.language.names import fold, spaced
+from answerpath.planner.graphs.linking.variants import singulars
+from answerpath.planner.network.schema import ColumnInfo
 from answerpath.planner.tables.catalog import Catalog
-from answerpath.planner.tables.schema import ColumnInfo
-from answerpath.planner.variants import singulars
 
 # How sure a reference is. Numbers match by chance, so they need a heading's support.
 CLEAR, KEYLIKE, BARE = 1.0, 0.6, 0.3

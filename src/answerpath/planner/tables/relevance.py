@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from answerpath.models.encoder import Encoder, Floats
+from answerpath.planner.network.inputs import WORD, Match, name_matches, name_words
+from answerpath.planner.network.schema import TableInfo, ValueMention
 from answerpath.planner.tables.catalog import Catalog
-from answerpath.planner.tables.inputs import WORD, Match, name_matches, name_words
-from answerpath.planner.tables.schema import TableInfo, ValueMention
 
 MOST_ITEMS = 90
 """Tables and columns that the network is shown."""

@@ -30,6 +30,8 @@ from answerpath.core.plan.expressions import Function, Sign
 from answerpath.core.terms import Kind, Term
 from answerpath.language.periods import Period, read_period
 from answerpath.language.units import read_unit
+from answerpath.planner.network.schema import ColumnInfo
+from answerpath.planner.network.sketch import Item, Node, Part, Sketch, SketchError, Words
 from answerpath.planner.tables.amounts import converted, number, written
 from answerpath.planner.tables.cells import SEVERAL
 from answerpath.planner.tables.joins import Join, Joins, along, backwards, by_reference, onward
@@ -43,8 +45,6 @@ from answerpath.planner.tables.query import (
     tables_in,
 )
 from answerpath.planner.tables.references import references
-from answerpath.planner.tables.schema import ColumnInfo
-from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, SketchError, Words
 from answerpath.planner.tables.values import SECONDS, Resolver, unquoted
 
 SIGNS: dict[str, Comparison] = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="}

@@ -36,6 +36,8 @@ from answerpath.core.plan import (
 )
 from answerpath.core.plan.conditions import all_of, negation
 from answerpath.language.numbers import read_count
+from answerpath.planner.network.schema import TableInfo
+from answerpath.planner.network.sketch import Item, Node, Part, SketchError, Words
 from answerpath.planner.tables.cells import SHORT
 from answerpath.planner.tables.joins import Join, Joins
 from answerpath.planner.tables.operands import Operand, Unresolved
@@ -52,9 +54,7 @@ from answerpath.planner.tables.query import (
     row_of,
     tables_in,
 )
-from answerpath.planner.tables.schema import TableInfo
 from answerpath.planner.tables.scope import Context, Scope, paths_in, seen_from
-from answerpath.planner.tables.sketch import Item, Node, Part, SketchError, Words
 
 _REPEATS_HARMLESS = ("min", "max", "count_distinct")
 

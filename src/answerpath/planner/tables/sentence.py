@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from answerpath.core.plan.spelling import listed
 from answerpath.language.names import plural, spaced
+from answerpath.planner.graphs.linking.variants import singulars
+from answerpath.planner.network.schema import ColumnInfo
+from answerpath.planner.network.sketch import Item, Node, Part, Sketch, Words
 from answerpath.planner.tables.catalog import Catalog
 from answerpath.planner.tables.operands import Resolved
 from answerpath.planner.tables.query import Query, aggregates_in, item_of, node, read_query, tables_in
-from answerpath.planner.tables.schema import ColumnInfo
-from answerpath.planner.tables.sketch import Item, Node, Part, Sketch, Words
-from answerpath.planner.variants import singulars
 
 _VALUES = {
     "sum": "sum of {}", "average": "average {}", "median": "median {}",
@@ -124,6 +124,8 @@ class Narrator:
                     f.said if f else self._say(end, home) for f, end in zip(ends, (low, high), strict=True)
                 ]
                 return f"{self._say(value, home)} is from {said[0]} to {said[1]}"
+            case Node("eq", (Item(table, "") as row, Words() as name)) if table == home:
+                return "it " + self._comparison("eq", row, name, home).removeprefix(f"{self._table(home)} ")
             case Node(operator, (left, right)) if operator in _SIGNS:
                 return self._comparison(operator, left, right, home)
             case Node(operator, (value, *_)) if found := self._resolved.get(part):

@@ -13,13 +13,13 @@ from answerpath.language.dates import find_dates
 from answerpath.language.names import fold
 from answerpath.language.periods import Period, Season, read_period
 from answerpath.models.encoder import Encoder
+from answerpath.planner.graphs.linking.variants import singulars
+from answerpath.planner.network.schema import ColumnInfo
 from answerpath.planner.tables.amounts import amount_for, number
 from answerpath.planner.tables.bounds import against, days_of_year, during, ranged, readings, seconds_for
 from answerpath.planner.tables.cells import MEANING, PART, VARIANT, Cells, Found
 from answerpath.planner.tables.mentions import ValueFinder
 from answerpath.planner.tables.operands import Operand, Resolved, Unresolved, cell_of
-from answerpath.planner.tables.schema import ColumnInfo
-from answerpath.planner.variants import singulars
 
 _YES, _NO = frozenset({"yes", "y", "true", "t", "1"}), frozenset({"no", "n", "false", "f", "0"})
 _SEPARATOR = re.compile(r"(\s*(?:,(?!\d{3}\b)|;)\s*(?:(?:and|or|nor)\s+)?|\s+(?:and|or|nor|&)\s+)", re.I)
@@ -134,6 +134,12 @@ class Resolver:
             return found
         if operand.kind == "truth" and fold(text) in _YES | _NO | {fold(operand.heading)}:
             return self.flag(operand, fold(text) not in _NO)
+        if (
+            operand.table
+            and self.catalog.is_graph
+            and (named := self.cells.entities(operand.table, text, guess))
+        ):
+            return _equal(operand, named)
         choices = list(self._choices(operand))
         for choice, column in choices:
             if column.kind in ("number", "date") and choice is not operand:

@@ -1,0 +1,1 @@
+"""Chains of moves over a graph: a search proposes them, and the network weighs them."""

@@ -1,0 +1,1 @@
+"""Fitting the search to a workspace's examples."""

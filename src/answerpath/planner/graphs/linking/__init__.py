@@ -1,0 +1,1 @@
+"""The names, values and defined terms in a question."""

@@ -1,0 +1,1 @@
+"""Proposing plans, by growing them along the edges that the graph offers."""
