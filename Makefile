@@ -4,13 +4,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint accuracy benchmarks pins clean
+.PHONY: demo test lint accuracy benchmarks weights pins clean
 
 demo: $(VENV)/installed
 	@$(BIN)/answerpath ask --from examples/films.csv --batch examples/demo.txt --evidence 2
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest -q $(ARGS)
+	$(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -24,7 +24,8 @@ accuracy: $(VENV)/installed
 	$(BIN)/python -m benchmarks.accuracy
 
 # Hours. Each result is also kept in build/benchmarks, and one that fails does not stop the rest.
-BENCHMARKS ?= accuracy graphs tables sql_plans text_search text_answers text_fan_out models_cascade models_extraction \
+BENCHMARKS ?= accuracy graphs tables workplace_questions links sql_plans \
+	text_search text_answers text_fan_out models_cascade models_extraction \
 	lab_parsing lab_sparql lab_overhead lab_studies speed orders serving remote cluster
 
 benchmarks: $(VENV)/installed-dev
@@ -35,6 +36,13 @@ benchmarks: $(VENV)/installed-dev
 	  { $(BIN)/python -u -m benchmarks.$$name || echo $$name >> build/benchmarks/failed; } | tee build/benchmarks/$$name.txt; \
 	done
 	@if [ -e build/benchmarks/failed ]; then echo failed: $$(cat build/benchmarks/failed) >&2; exit 1; fi
+
+# Hours. Rebuilds the planner's network and its small models. Run it again to resume.
+weights: $(VENV)/installed
+	$(INSTALL) --constraint constraints.txt --editable '.[training]'
+	$(BIN)/python -m training.network.train
+	$(BIN)/python -m training.tables.calibrate
+	$(BIN)/python -m training.graphs.calibrate
 
 # Pins the newest versions that pyproject.toml allows.
 pins:
