@@ -243,3 +243,11 @@ def test_a_plan_that_no_chain_can_say_is_taught_for_other_names_too(novels):
     assert novels.learn([Example("What is the pace of Saltmarsh?", ("2.1",), plan)]).unexplained == []
     assert novels.ask("what is the pace of winter lathe").answers == ["2"]
     assert "round" not in (novels.ask("What is the pace of Ida Voss?").plan or "")
+
+
+def test_a_relation_that_is_commoner_on_another_type_is_not_passed_over_for_a_near_one(graph_of):
+    rows = [f"Shop{n},type,Shop\nShop{n},revenue,{n}5\nShop{n},chain,Brand{n % 3}" for n in range(12)]
+    rows += [
+        f"Brand{n},type,Chain\nBrand{n},revenue,{n + 1}00\nBrand{n},revenue_growth,{n}" for n in range(3)
+    ]
+    assert graph_of("\n".join(rows)).ask("What is the revenue of Brand1?").answers == ["200"]

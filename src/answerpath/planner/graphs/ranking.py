@@ -17,13 +17,13 @@ from answerpath.planner.graphs.search.moves import NOTHING, Op
 from answerpath.planner.graphs.search.proposer import log_softmax
 from answerpath.planner.logistic import Features, Weights
 from answerpath.planner.network.decoding import Network
-from answerpath.planner.words import OPERATOR_WORDS
+from answerpath.planner.words import OPERATOR_WORDS, stem
 
 UNFITTED: Weights = {
     "search": 0.5,
     "network": 0.5,
 }
-FIXED: Weights = {"penalty": 1.0, "word order": 0.7, "not yet a place": -3.0}
+FIXED: Weights = {"penalty": 1.0, "word order": 0.7, "not yet a place": -3.0, "longer label": -2.0}
 """Not fitted: few of the questions for that turn on these, and none has an empty answer."""
 _MARGIN = 9.0  # nats: a chain this far behind the search's best is not weighed
 _OTHER_READING = 4.0  # and this far behind, it is not worth a pass of the network over other words
@@ -65,7 +65,7 @@ def candidates(
 def _weighed(
     reading: Reading, groups: Sequence[Sequence[Draft]], network: Network, lessons: Lessons | None
 ) -> Iterator[Candidate]:
-    chains = [[*map(_link, some[0].moves)] for some in groups]
+    chains = [list(_chain(some[0].moves)) for some in groups]
     links = [link for chain in chains for link in chain]
     named = {link.slot: link.offered for link in links if link.op == Op.ENTITY}
     shown = ChainInput(reading.words, [one for link in links for one in link.offered], named)
@@ -91,6 +91,7 @@ def _weighed(
             "reading": reading.score,
             "word order": sum(move.order for move in draft.moves),
             "not yet a place": float(_is_short_of_a_place(draft)),
+            "longer label": sum(_has_plainer_rival(move, reading.stems) for move in draft.moves),
             **_coverage(draft),
         }
         odds = [
@@ -100,9 +101,17 @@ def _weighed(
         yield Candidate(draft, features, min(float(made.min()) + max(gain, 0.0), 0.0), odds, unknown)
 
 
-def _link(move: Move) -> ChainMove:
-    choice = move.option.description if move.option else NOTHING
-    return ChainMove(move.op, move.slot, choice, move.mode, [choice, *move.rivals] if move.option else ())
+def _chain(moves: Sequence[Move]) -> Iterator[ChainMove]:
+    """An edge is shown as leading out of the set's own type, even if it is commoner on another."""
+    at = NO_PHRASE
+    for move in moves:
+        offered = [move.option.description, *move.rivals] if move.option else []
+        if at.words:
+            offered = [replace(one, source=at) if one.source.words and one.edges else one for one in offered]
+        choice = offered[0] if offered else NOTHING
+        yield ChainMove(move.op, move.slot, choice, move.mode, offered)
+        if move.op in (Op.ENTITY, Op.KIND, Op.FOLLOW):
+            at = choice.target
 
 
 def _taught(draft: Draft, lessons: Lessons | None) -> tuple[float, list[float]]:
@@ -171,6 +180,18 @@ def _is_short_of_a_place(draft: Draft) -> bool:
         max((p.vectors @ place).max() for p in some) for some in (shown.phrases[:4], [shown.onward])
     )
     return bool(onward > own + _NEARER)
+
+
+def _has_plainer_rival(move: Move, said: frozenset[str]) -> bool:
+    """Whether all that the question says of an edge's label is the whole label of another on offer.
+
+    The search favours `revenue growth` over `revenue` if the second is commoner on another type.
+    """
+    if move.option is None:
+        return False
+    own = {*map(stem, move.option.description.label.keys)}
+    others = (one for one in move.rivals if one.source.words != move.option.description.source.words)
+    return not own <= said and any({*map(stem, one.label.keys)} == own & said for one in others)
 
 
 def _turns_back(first: Move, second: Move) -> bool:
