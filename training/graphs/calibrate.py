@@ -7,11 +7,9 @@ taken out, and MetaQA's `train` questions.
 import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 from answerpath import Workspace
-from answerpath.evaluation.calibration import calibration_error
 from answerpath.language.matching import Gold
 from answerpath.models.encoder import Encoder
 from answerpath.planner.graphs.confidence import features
@@ -24,7 +22,7 @@ from answerpath.store import Store
 from benchmarks import graph_sets
 from benchmarks.graph_gaps import gaps
 from training.graphs import held_out
-from training.network.small_models import store
+from training.network.small_models import report, store
 
 REFUSE_ABOVE = 0.6
 _STRENGTH, _RANK_STRENGTH = 3.0, 3.0  # of the pull on each weight towards its prior
@@ -120,23 +118,6 @@ def fitted(cases: Sequence[Case]) -> dict[str, Weights]:
     return {"graphs.right": fit(kept, doubts, _STRENGTH), "graphs.unanswerable": unanswerable}
 
 
-def report(cases: Sequence[Case], models: dict[str, Weights]) -> None:
-    for origin in dict.fromkeys(case.origin for case in cases):
-        own = [case for case in cases if case.origin == origin]
-        given = [
-            (chance(case.features, models["graphs.right"]), case.right)
-            for case in own
-            if case.features and chance(case.features, models["graphs.unanswerable"]) <= REFUSE_ABOVE
-        ]
-        sure = [right for confidence, right in given if confidence >= 0.8]
-        print(
-            f"{origin} ({len(own)}): best plan right {fmean(case.right for case in own):.3f},",
-            f"answered rightly {sum(right for _, right in given) / len(own):.3f},",
-            f"refused {1 - len(given) / len(own):.3f}, right {sum(sure)} of {len(sure)} at 0.8 or more,",
-            f"calibration error {calibration_error(*zip(*given, strict=True)) if given else 0:.3f}",
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weights", type=Path, default=WEIGHTS)
@@ -148,7 +129,7 @@ def main() -> None:
     cases = list(map(case_of, questions))
     models = {"graphs.rank": rank, "refuse above": {"graphs": REFUSE_ABOVE}} | fitted(cases)
     store(models, folder)
-    report(cases, models)
+    report(cases, models, "graphs")
 
 
 if __name__ == "__main__":

@@ -13,14 +13,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from answerpath.core.errors import InputError
 from answerpath.core.graph import Result
-from answerpath.evaluation.calibration import calibration_error
 from answerpath.models.encoder import Encoder
 from answerpath.planner.logistic import chance, fit, fit_ranking
 from answerpath.planner.network.decoding import WEIGHTS, Network
@@ -30,7 +28,7 @@ from answerpath.planner.tables.confidence import features
 from answerpath.planner.tables.planner import Planning, TablePlanner
 from answerpath.planner.tables.ranking import UNFITTED, is_empty
 from benchmarks import table_sets
-from training.network.small_models import store
+from training.network.small_models import report, store
 from training.sql.schema import read_database
 from training.sql.sketches import sketch_of
 from training.tables import invented
@@ -182,24 +180,6 @@ def fitted(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
     }
 
 
-def report(cases: Sequence[Case], models: dict[str, dict[str, float]]) -> None:
-    for origin in dict.fromkeys(case.origin for case in cases):
-        own = [case for case in cases if case.origin == origin]
-        given = [
-            (chance(case.features, models["tables.right"]), case.right)
-            for case in own
-            if case.features
-            and chance(case.features, models["tables.unanswerable"]) <= models["refuse above"]["tables"]
-        ]
-        sure = [right for confidence, right in given if confidence >= 0.8]
-        print(
-            f"{origin} ({len(own)}): best plan right {fmean(case.right for case in own):.3f},",
-            f"answered rightly {sum(right for _, right in given) / len(own):.3f},",
-            f"refused {1 - len(given) / len(own):.3f}, right {sum(sure)} of {len(sure)} at 0.8 or more,",
-            f"calibration error {calibration_error(*zip(*given, strict=True)) if given else 0:.3f}",
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weights", type=Path, default=WEIGHTS)
@@ -222,7 +202,7 @@ def main() -> None:
         )
     models = {"tables.rank": weights} | fitted(cases)
     store(models, options.weights)
-    report(cases, models)
+    report(cases, models, "tables")
 
 
 if __name__ == "__main__":
