@@ -18,7 +18,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# Two minutes, once the models are here. Fails if a sample of a public set scores below its recorded level.
+# Under three minutes, once the models are here. Fails if a sample of a public set scores below its recorded level.
 accuracy: $(VENV)/installed
 	$(BIN)/answerpath download
 	$(BIN)/python -m benchmarks.accuracy
